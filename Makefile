@@ -1,0 +1,69 @@
+# Every target sets up what it needs. STRICT=1 makes `reproduce` fail without the raw data, and `verify` on errata.
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(BIN)/uv
+QUARTO_VERSION := 1.9.38
+strict := $(if $(filter-out 0,$(STRICT)),--strict)
+
+# Copies beside the checkout take the place of downloads.
+ifneq ($(wildcard ../shared/cm-lrs-release),)
+export CMLRS_MIRROR ?= $(abspath ../shared/cm-lrs-release)
+endif
+ifneq ($(wildcard ../shared/tiktoken),)
+export TIKTOKEN_CACHE_DIR ?= $(abspath ../shared/tiktoken)
+endif
+
+.PHONY: reproduce verify report test lint bench setup lock
+.DELETE_ON_ERROR:
+
+reproduce report: setup
+	@$(BIN)/cmlrs reproduce $(strict)
+
+verify: .venv/installed
+	@$(BIN)/cmlrs snapshot --if-absent || true
+	@$(BIN)/cmlrs verify $(strict)
+
+# Tests never download the release: they use a mirror or an earlier snapshot, and skip by name without one.
+test: setup
+	$(if $(CMLRS_MIRROR),@$(BIN)/cmlrs snapshot --if-absent)
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	@$(BIN)/cmlrs snapshot --if-absent
+	$(BIN)/python -m bench $(ARGS)
+
+setup: .venv/installed $(BIN)/quarto
+
+lock: $(UV)
+	$(UV) pip compile -q --universal --generate-hashes --no-header --no-annotate --python-version 3.11 \
+		pyproject.toml --group dev -o requirements.lock
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	awk '/^[^ ]/ { keep = /^uv==/ } keep' requirements.lock > .venv/uv.lock
+	$(BIN)/python -m pip install -q --disable-pip-version-check --require-hashes -r .venv/uv.lock
+
+.venv/installed: requirements.lock pyproject.toml | $(UV)
+	$(UV) pip install -q -p .venv --compile-bytecode --require-hashes -r requirements.lock
+	$(UV) pip install -q -p .venv --no-deps --no-build-isolation -e .
+	@touch $@
+
+# Quarto comes from the PATH, else from conda-forge, else from PyPI (whose package downloads it from GitHub).
+$(BIN)/quarto: | .venv/installed
+	@if found=$$(command -v quarto); then \
+		printf '#!/bin/sh\nexec "%s" "$$@"\n' "$$found" > $@; \
+	elif found=$$(command -v micromamba); then \
+		echo "Installing Quarto with micromamba" && \
+		"$$found" create -y -q -p "$(CURDIR)/.venv/quarto" -c conda-forge quarto=$(QUARTO_VERSION) && \
+		printf '#!/bin/sh\nexec "%s" run -p "%s" quarto "$$@"\n' "$$found" "$(CURDIR)/.venv/quarto" > $@; \
+	else \
+		$(UV) pip install -p .venv quarto-cli==$(QUARTO_VERSION); \
+	fi
+	@chmod +x $@

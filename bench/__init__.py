@@ -1,0 +1,1 @@
+"""Speed and accuracy targets. `make bench` runs every module's `measure`; `make bench ARGS=check` runs one."""

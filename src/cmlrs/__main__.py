@@ -1,0 +1,3 @@
+from cmlrs.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""The `cmlrs` command. Each module here holds one `command`, and imports the package only when it runs."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cmlrs import __version__
+from cmlrs.errors import CmlrsError
+
+COMMANDS = (
+    *("text", "check"),
+    *("init", "run", "import", "show", "stats", "weights", "gate", "sign", "report", "export", "audit"),
+    *("snapshot", "verify", "reproduce"),
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in COMMANDS if self.get_command(ctx, name)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = "import_" if cmd_name == "import" else cmd_name
+        if cmd_name not in COMMANDS or not os.path.exists(f"{__path__[0]}/{module}.py"):
+            return None
+        command: click.Command = import_module(f"cmlrs.cli.{module}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CmlrsError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(error.exit_code)
+
+
+@click.group("cmlrs", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__)
+def main() -> None:
+    """Score LLM work on financial filings, and learn whether it may go before a client or a regulator.
+
+    \b
+    Examples:
+      cmlrs check memo.md --source prospectus.htm
+      cmlrs init my-study
+
+    Exit status: 0 fine; 1 the check or gate failed; 2 bad usage or input; 3 incomplete, or a person must decide.
+    """
+    # The arrays are small, and idle BLAS threads cost more CPU than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

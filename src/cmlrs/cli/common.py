@@ -1,0 +1,21 @@
+"""What the commands share."""
+
+import json
+import re
+from pathlib import Path
+
+import click
+
+PATH = click.Path(path_type=Path)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def echo(text: str) -> None:
+    """Print results. Control characters from documents, models or users never reach the terminal as commands."""
+    click.echo(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text))
+
+
+def echo_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))

@@ -1,0 +1,1 @@
+"""Source files, read whole into pages of text."""

@@ -1,0 +1,1 @@
+"""Trace an output's figures, quotations and citations to its sources, with no model."""

@@ -1,0 +1,58 @@
+"""Reading users' files, and writing ours whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cmlrs.errors import CmlrsError
+
+MAX_BYTES = 200_000_000
+
+
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            # A pipe reports no size, so the read is bounded too.
+            if os.fstat(file.fileno()).st_size <= limit and len(data := file.read(limit + 1)) <= limit:
+                return data
+    except OSError as error:
+        raise CmlrsError(f"cannot be read ({error.strerror})", "Check the path and its permissions.", path) from error
+    raise CmlrsError(f"is larger than the limit of {limit / 1e6:g} MB", "Split it into smaller files.", path)
+
+
+def decode(data: bytes, path: Path | str) -> str:
+    """Text with `\\n` line ends, from UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
+    import chardet
+
+    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)["encoding"]
+    try:
+        return data.decode(encoding or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        raise CmlrsError("is not text in a known encoding", "Save it as UTF-8.", path) from error
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only if the block finishes."""
+    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        remedy = "Check the folder's permissions and free space, then run the command again."
+        raise CmlrsError(f"cannot be written ({error.strerror or error})", remedy, path) from error
+
+
+def write(path: Path, content: str | bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -1,0 +1,1 @@
+"""The paper: its pinned release, the claims ledger, and its reproduction."""

@@ -1,0 +1,1 @@
+"""The Quarto site of any study."""

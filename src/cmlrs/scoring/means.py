@@ -1,0 +1,59 @@
+"""Exact means in the paper's order: over items in a workflow, then equally over workflows, then over raters."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from fractions import Fraction
+from math import lcm
+from typing import NamedTuple
+
+from cmlrs.scoring.ratings import Rating
+from cmlrs.scoring.rubric import EQUAL, Weights, aggregate
+
+
+class Cell(NamedTuple):
+    rater: str
+    workflow: str
+    system: str
+
+
+def mean(values: Collection[int | Fraction]) -> Fraction:
+    return Fraction(sum(values), len(values))
+
+
+def cell_means(ratings: Iterable[Rating]) -> dict[Cell, tuple[Fraction, ...]]:
+    """Each cell's seven mean scores. An item counts once, however many repeats it has."""
+    cells: dict[Cell, dict[str, list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
+    for rating in ratings:
+        output = rating.output
+        cells[Cell(rating.rater, output.workflow, output.system)][output.item].append(rating.scores)
+    means = {}
+    for cell, items in cells.items():
+        # A common denominator keeps the sums in integers, which is what makes exact arithmetic fast.
+        common = lcm(*map(len, items.values()))
+        rows = [[score * (common // len(repeats)) for score in row] for repeats in items.values() for row in repeats]
+        means[cell] = tuple(Fraction(sum(column), common * len(items)) for column in zip(*rows, strict=True))
+    return means
+
+
+def cell_aggregates(
+    cells: Mapping[Cell, tuple[Fraction, ...]], weights: Mapping[str, Weights] | None = None
+) -> dict[Cell, Fraction]:
+    """Each cell's CM-LRS under its workflow's weights (equal where none are given)."""
+    return {cell: aggregate(scores, (weights or {}).get(cell.workflow, EQUAL)) for cell, scores in cells.items()}
+
+
+def rater_means(cells: Mapping[Cell, Fraction]) -> dict[str, dict[str, Fraction]]:
+    """By rater, each system's mean over workflows."""
+    groups: dict[str, dict[str, list[Fraction]]] = defaultdict(lambda: defaultdict(list))
+    for cell, value in cells.items():
+        groups[cell.rater][cell.system].append(value)
+    return {rater: {system: mean(values) for system, values in group.items()} for rater, group in groups.items()}
+
+
+def panel_means(cells: Mapping[Cell, Fraction]) -> dict[str, Fraction]:
+    """Each system's mean over the raters who rated it."""
+    groups: dict[str, list[Fraction]] = defaultdict(list)
+    for systems in rater_means(cells).values():
+        for system, value in systems.items():
+            groups[system].append(value)
+    return {system: mean(values) for system, values in groups.items()}

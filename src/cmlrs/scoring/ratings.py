@@ -1,0 +1,85 @@
+"""Ratings, and the scorecard: all that scoring and statistics need to know about a study."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from cmlrs.scoring.rubric import CODES, EQUAL, SCALE, Weights
+
+
+class OutputId(NamedTuple):
+    """Names one output. Item names are unique within a workflow; `repeat` counts generations from 1."""
+
+    workflow: str
+    item: str
+    system: str
+    repeat: int = 1
+
+    def __str__(self) -> str:
+        name = "/".join(part for part in (self.workflow, self.item, self.system) if part)
+        return name if self.repeat == 1 else f"{name}#{self.repeat}"
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    """One rater's seven scores for one output. `repeat` counts that rater's ratings of it from 1."""
+
+    output: OutputId
+    rater: str
+    scores: tuple[int, ...]
+    reasons: tuple[str, ...] = ()  # seven, or none
+    repeat: int = 1
+
+    def __post_init__(self) -> None:
+        if len(self.scores) != len(CODES) or any(type(score) is not int or score not in SCALE for score in self.scores):
+            raise ValueError(f"a rating needs seven integers from 0 to 5, not {self.scores}")
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One output that the study asks for, whether or not it exists. `None` means unknown, never zero."""
+
+    output: OutputId
+    failure: str | None = None  # why there is no output
+    length: int | None = None  # in characters
+    open_findings: int | None = None  # unsupported or misplaced findings, and missing required fields
+    digest: str | None = None  # SHA-256 of the output's text
+
+
+@dataclass(frozen=True, slots=True)
+class Party:
+    """A system or a rater."""
+
+    label: str
+    model: str | None = None  # equal for a judge and a system that are the same model
+    family: str | None = None
+    person: bool = False
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """Every rating's output is among `attempts`; `raters` lists every judge that should have rated, in order."""
+
+    attempts: tuple[Attempt, ...]
+    ratings: tuple[Rating, ...]
+    systems: Mapping[str, Party]
+    raters: Mapping[str, Party]
+    classes: Mapping[str, str] = field(default_factory=dict)  # each workflow's class, where known
+    weights: Mapping[str, Weights] = field(default_factory=dict)  # by workflow; equal where absent
+
+    def weights_of(self, workflow: str) -> Weights:
+        return self.weights.get(workflow, EQUAL)
+
+    def only_outputs(self, keep: Callable[[OutputId], bool]) -> "Scorecard":
+        return replace(
+            self,
+            attempts=tuple(attempt for attempt in self.attempts if keep(attempt.output)),
+            ratings=tuple(rating for rating in self.ratings if keep(rating.output)),
+        )
+
+    def only_raters(self, keep: Callable[[str], bool]) -> "Scorecard":
+        return replace(
+            self,
+            ratings=tuple(rating for rating in self.ratings if keep(rating.rater)),
+            raters={name: rater for name, rater in self.raters.items() if keep(name)},
+        )

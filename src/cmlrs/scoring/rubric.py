@@ -1,0 +1,89 @@
+"""The rubric in `rubrics/`: dimensions, anchors, class weights and the gate's default rule."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from cmlrs import content
+
+CODES = ("D1", "D2", "D3", "D4", "D5", "D6", "D7")
+SCALE = range(6)
+
+Weights = tuple[Fraction, ...]
+EQUAL: Weights = (Fraction(1, len(CODES)),) * len(CODES)
+
+
+def aggregate(scores: Sequence[int | Fraction], weights: Weights = EQUAL) -> Fraction:
+    """The CM-LRS of seven scores, or of seven mean scores."""
+    return sum((weight * score for weight, score in zip(weights, scores, strict=True)), Fraction())
+
+
+@dataclass(frozen=True)
+class Dimension:
+    code: str
+    key: str  # its name in a judge's verdict
+    name: str
+    question: str
+    anchors: tuple[str, ...]  # indexed by score
+
+
+@dataclass(frozen=True)
+class WorkflowClass:
+    key: str
+    name: str
+    description: str
+    dominant: tuple[str, ...]
+    weights: Weights
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What one set of scores must meet to clear the gate."""
+
+    threshold: Fraction  # the lowest passing aggregate
+    floor: Fraction  # the lowest passing score on any dimension
+    disqualifying: int  # this score or a lower one disqualifies, whatever the others are
+
+    def breaches(self, scores: Sequence[int | Fraction], weights: Weights = EQUAL) -> list[str]:
+        """Why the scores do not clear the gate; empty when they do."""
+        reasons = []
+        for code, score in zip(CODES, scores, strict=True):
+            if score <= self.disqualifying:
+                reasons.append(f"{code} is {float(score):.3g}, which disqualifies")
+            elif score < self.floor:
+                reasons.append(f"{code} is {float(score):.3g}, under {float(self.floor):g}")
+        if (total := aggregate(scores, weights)) < self.threshold:
+            # Rounded down, so that a near miss never reads as "4.00, under 4".
+            reasons.append(f"CM-LRS is {total * 100 // 1 / 100:.2f}, under {float(self.threshold):g}")
+        return reasons
+
+
+@dataclass(frozen=True)
+class Rubric:
+    dimensions: tuple[Dimension, ...]
+    universal: tuple[str, ...]  # anchors that hold for every dimension, indexed by score
+    classes: Mapping[str, WorkflowClass]
+    rule: Rule
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((content.ROOT / "rubrics" / name).read_text(encoding="utf-8"), parse_float=Fraction)
+
+
+@cache
+def load_rubric() -> Rubric:
+    anchors = _read("dimensions.toml")
+    return Rubric(
+        dimensions=tuple(
+            Dimension(code, **anchors[code] | {"anchors": tuple(anchors[code]["anchors"])}) for code in CODES
+        ),
+        universal=tuple(anchors["universal"]),
+        classes={
+            key: WorkflowClass(key, row["name"], row["description"], tuple(row["dominant"]), tuple(row["weights"]))
+            for key, row in _read("classes.toml").items()
+        },
+        rule=Rule(**_read("gate.toml")),
+    )

@@ -1,0 +1,1 @@
+"""Intervals, comparisons, agreement, weights and the gate, as pure functions."""

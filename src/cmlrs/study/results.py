@@ -1,0 +1,95 @@
+"""A study's current results in memory: what the gate, the report and the exports are built from."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from cmlrs.evidence.findings import Finding
+from cmlrs.scoring.ratings import Attempt, OutputId, Party, Rating, Scorecard
+from cmlrs.scoring.rubric import Rule, Weights
+
+
+@dataclass(frozen=True, slots=True)
+class WorkflowInfo:
+    title: str
+    workflow_class: str
+    prompt: str  # the task as systems are given it, without the documents
+    fields: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One document of an item. The counts are in characters."""
+
+    name: str
+    sha256: str
+    length: int | None = None  # of the whole document's text
+    shown: int | None = None  # to the system
+    judged: int | None = None  # to the judges
+    url: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    workflow: str
+    name: str
+    sources: tuple[Source, ...]
+    query: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """An output that the study asks for: it has a `text`, or a `failure` that says why not."""
+
+    id: OutputId
+    text: str | None
+    failure: str | None = None
+    findings: tuple[Finding, ...] | None = None  # `None` when it has not been checked
+    missing_fields: tuple[str, ...] = ()
+    answers: Mapping[str, str] = field(default_factory=dict)  # by field: right | wrong | missed | not-in-source
+    model: str | None = None  # the name that the provider sent back
+    seconds: float | None = None
+    cost: float | None = None  # US dollars
+
+    @property
+    def attempt(self) -> Attempt:
+        if self.text is None:
+            return Attempt(self.id, self.failure)
+        findings = self.findings
+        unsettled = None if findings is None else sum(f.is_open for f in findings) + len(self.missing_fields)
+        return Attempt(self.id, None, len(self.text), unsettled, hashlib.sha256(self.text.encode()).hexdigest())
+
+
+@dataclass(frozen=True, slots=True)
+class FailedRating:
+    output: OutputId
+    rater: str
+    failure: str
+    repeat: int = 1
+
+
+@dataclass(frozen=True)
+class Results:
+    title: str
+    workflows: Mapping[str, WorkflowInfo]
+    items: tuple[Item, ...]
+    systems: Mapping[str, Party]
+    raters: Mapping[str, Party]
+    outputs: tuple[Output, ...]
+    ratings: tuple[Rating, ...]
+    rule: Rule
+    weights: Mapping[str, Weights] = field(default_factory=dict)  # by workflow; equal where absent
+    failed_ratings: tuple[FailedRating, ...] = ()
+    judge_prompt: str = ""  # the template, without documents or output
+    notice: str | None = None  # shown wherever the results are: a credit, or that they are an illustration
+    folder: Path | None = None  # the study's; people's decisions are kept there
+    files: tuple[Path, ...] = ()  # the settings and record files that the results were read from
+
+    @cached_property
+    def scorecard(self) -> Scorecard:
+        classes = {name: workflow.workflow_class for name, workflow in self.workflows.items()}
+        attempts = tuple(output.attempt for output in self.outputs)
+        return Scorecard(attempts, self.ratings, self.systems, self.raters, classes, self.weights)
