@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -22,7 +23,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = "import_" if cmd_name == "import" else cmd_name
-        if cmd_name not in COMMANDS or not os.path.exists(f"{__path__[0]}/{module}.py"):
+        if cmd_name not in COMMANDS or not find_spec(f"cmlrs.cli.{module}"):
             return None
         command: click.Command = import_module(f"cmlrs.cli.{module}").command
         return command
