@@ -1,5 +1,6 @@
 """Fixtures for other people's files. A test that needs one is skipped, by name, where it is absent."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from cmlrs.cli import main
 from cmlrs.paper.lock import release_folder
 
 SHARED = Path(__file__).parent.parent / "shared"
+if (SHARED / "tiktoken").is_dir():
+    os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(SHARED / "tiktoken"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -1,0 +1,30 @@
+import click
+
+from cmlrs.cli.common import echo
+
+
+@click.command()
+@click.option("--if-absent", is_flag=True, help="Leave an existing snapshot as it is, changed files included.")
+def command(if_absent: bool) -> None:
+    """Get and check the paper's release.
+
+    Downloads the pinned commit, keeps only the pinned files and checks each hash. A changed or missing file of an
+    earlier snapshot is named and restored. CMLRS_MIRROR (a folder, archive or URL) replaces the download.
+
+    \b
+    Examples:
+      cmlrs snapshot
+      CMLRS_MIRROR=~/Downloads/cm-lrs.tar.gz cmlrs snapshot
+    """
+    from cmlrs.paper.lock import load_lock, release_folder
+
+    if if_absent and release_folder().is_dir():
+        return
+    from cmlrs.paper.snapshot import snapshot
+
+    done = snapshot()
+    for problem in done.restored:
+        echo(f"Restored {problem}")
+    echo(f"The release is in {done.folder}, and its {len(load_lock().sha256)} files match their pins.")
+    if not if_absent:
+        echo("Next: cmlrs verify")
