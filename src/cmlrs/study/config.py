@@ -1,0 +1,112 @@
+"""Reading a TOML file that a person typed into a typed record, and naming their mistakes."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from cmlrs import files
+from cmlrs.errors import CmlrsError
+
+MAX_BYTES = 10_000_000
+
+Text = Annotated[str, Field(pattern=r"\S")]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)]
+Count = Annotated[int, Field(gt=0, strict=True)]
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+_Model = TypeVar("_Model", bound=BaseModel)
+_PLAIN = {
+    "tuple_type": "should be a list in square brackets (for a list of tables, double the brackets: [[name]])",
+    "model_type": "should be a table",
+    "dict_type": "should be a table",
+    "string_type": "should be text in quotation marks",
+    "string_pattern_mismatch": "is empty",
+    "int_type": "should be a whole number, without quotation marks",
+}
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+def nearest(name: str, valid: Iterable[str]) -> str:
+    """A remedy for a name that is not among the valid ones."""
+    spellings = {choice.casefold(): choice for choice in valid}
+    for match in get_close_matches(name.casefold(), spellings, n=1, cutoff=0.5):
+        return f"Did you mean `{spellings[match]}`?"
+    choices = list(spellings.values())
+    return f"Choose from: {', '.join(choices[:20])}{' and others' * (len(choices) > 20)}." if choices else ""
+
+
+def read_config(path: Path, model: type[_Model]) -> _Model:
+    text = files.read_text(path, MAX_BYTES)
+    try:
+        return model.model_validate(_tidy(tomllib.loads(text), model, "", _Source(path, text)))
+    except tomllib.TOMLDecodeError as error:
+        remedy = 'Put text in straight "quotation marks", write paths with /, and give each key once.'
+        raise CmlrsError(f"is not valid TOML: {error}", remedy, path) from error
+    except RecursionError as error:
+        raise CmlrsError("is nested too deeply", "Remove the extra brackets.", path) from error
+    except ValidationError as error:
+        # Not chained: pydantic's own message repeats the value, which may be a key pasted in the wrong place.
+        raise _explain(error.errors()[0], path) from None
+
+
+class _Source:
+    def __init__(self, path: Path, text: str) -> None:
+        self._path, self._text = path, text
+
+    def error(self, key: str, cause: str, remedy: str) -> CmlrsError:
+        found = list(re.finditer(rf"(?m)^[ \t\[]*{re.escape(key)}[ \t]*[=.\]]", self._text))
+        line = self._text.count("\n", 0, found[0].start()) + 1 if len(found) == 1 else None
+        return CmlrsError(cause, remedy, self._path, line)
+
+
+def _tidy(value: Any, annotation: Any, place: str, source: _Source) -> Any:
+    """The value with its keys in lower case, except those that the user chooses. An unknown key is refused."""
+    model = _table_in(annotation)
+    if model is None or not isinstance(value, dict | list):
+        return value
+    if isinstance(value, list):
+        return [_tidy(entry, model, f"{place}[{number}]", source) for number, entry in enumerate(value, 1)]
+    if get_origin(annotation) is dict:
+        return {name: _tidy(entry, model, f"{place}.{name}", source) for name, entry in value.items()}
+    known, tidied = _keys(model), {}
+    for typed, entry in value.items():
+        key = typed.strip().lower().replace("-", "_")
+        where = f" in `{place}`" if place else ""
+        if key not in known:
+            homes = [name for name, inner in known.items() if (table := _table_in(inner)) and key in _keys(table)]
+            remedy = f"Put it under `{homes[0]}`." if homes else nearest(key, known)
+            raise source.error(typed, f"unknown key `{typed}`{where}", remedy)
+        if key in tidied:
+            raise source.error(typed, f"`{key}` is given twice{where}", "Keep one.")
+        tidied[key] = _tidy(entry, known[key], f"{place}.{key}".lstrip("."), source)
+    return tidied
+
+
+def _keys(model: type[BaseModel]) -> dict[str, Any]:
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def _table_in(annotation: Any) -> type[BaseModel] | None:
+    if get_origin(annotation) is None and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_table_in, get_args(annotation))), None)
+
+
+def _explain(error: ErrorDetails, path: Path) -> CmlrsError:
+    place = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in error["loc"]).lstrip(".")
+    if error["type"] == "missing":
+        return CmlrsError(f"`{place}` is missing", "Add it.", path)
+    if error["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+        return CmlrsError(f"`{place}` must be one of {', '.join(choices)}", nearest(str(error["input"]), choices), path)
+    cause = _PLAIN.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return CmlrsError(f"`{place}`: {cause}" if place else cause, "Correct it and try again.", path)
