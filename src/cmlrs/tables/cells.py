@@ -1,0 +1,50 @@
+"""Cell text: how names are compared, how numbers are typed, and what keeps text from running as a formula."""
+
+import re
+import unicodedata
+from fractions import Fraction
+
+EXCEL_CELL_LENGTH = 32_767  # in UTF-16 code units
+
+_PUNCTUATION = re.compile(r"[\W_]+")
+_NUMBER = re.compile(r"([+-]?\d{1,20}(?:[.,]\d{0,20})?|[+-]?[.,]\d{1,20})(?: ?/ ?([1-9]\d{0,8}))?", re.ASCII)
+# Text that already has apostrophes there gains one too, so that taking one off always gives the text back.
+_FORMULA = re.compile(r"'*+(?:[\t\r\n]|\s*+[=+\-@＝＋－＠])")
+_CONTINUED = re.compile(r"(.+) \(continued \d+\)", re.IGNORECASE)
+
+
+def fold(name: str) -> str:
+    """A name without its letter case and spacing, for comparing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def heading_key(heading: str) -> str:
+    """A heading without its letter case, spacing and punctuation, for comparing."""
+    return _PUNCTUATION.sub("", fold(heading))
+
+
+def parse_number(text: str) -> Fraction | None:
+    """A small number as typed: 4, 4.0, 0,5 or 1/3. A comma is the decimal mark, never a thousands separator."""
+    found = _NUMBER.fullmatch(text)
+    return Fraction(found[1].replace(",", ".")) / int(found[2] or 1) if found else None
+
+
+def defuse(text: str) -> str:
+    """Text for a CSV cell, behind an apostrophe if a spreadsheet would otherwise run it."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def restore(text: str) -> str:
+    """The inverse of `defuse`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def continuation(heading: str, number: int) -> str:
+    """The heading of the n-th further column that holds a long text."""
+    return f"{heading} (continued {number})"
+
+
+def continued(heading: str) -> str | None:
+    """The heading that this one continues, if it does."""
+    found = _CONTINUED.fullmatch(heading)
+    return found[1] if found else None

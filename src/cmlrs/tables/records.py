@@ -1,0 +1,67 @@
+"""The objects of a JSON or JSON Lines file, as rows of text."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from cmlrs.errors import CmlrsError
+
+REMEDY = "Give one JSON object a line, or one list of objects."
+
+_VALUE_START = re.compile(r"[^\s,]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def read_objects(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each object, with the line on which it starts."""
+    line, counted = 1, 0
+    for start, value in _values(text, path):
+        line, counted = line + text.count("\n", counted, start), start
+        for record in _unwrapped(value):
+            if not isinstance(record, dict):
+                raise CmlrsError("holds a value that is not a JSON object", REMEDY, path, line)
+            cells = {key: cell if type(cell) is str else _text(cell) for key, cell in record.items()}
+            if not (joined := "".join(cells.values())).isascii() and _SURROGATE.search(joined):
+                raise CmlrsError("holds half of a Unicode character", "Remove the lone \\ud... escape.", path, line)
+            yield line, cells
+
+
+def _values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+    """The values that follow one another in the text, or in the list that it holds, each with its position."""
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=lambda _: None)
+    in_list = text.lstrip().startswith("[")
+    position, end = text.find("[") + 1 if in_list else 0, len(text.rstrip()) - in_list
+    if in_list and text[end] != "]":
+        raise CmlrsError("is not valid JSON (the list is not closed)", REMEDY, path, text.count("\n", 0, end) + 1)
+    while start := _VALUE_START.search(text, position, end):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise CmlrsError(f"is not valid JSON ({error.msg})", REMEDY, path, error.lineno) from error
+        except (ValueError, RecursionError) as error:
+            cause = "is nested too deeply" if isinstance(error, RecursionError) else f"is not usable JSON ({error})"
+            raise CmlrsError(cause, REMEDY, path, text.count("\n", 0, start.start()) + 1) from error
+        yield start.start(), value
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """The records in a wrapper such as `{"ratings": [...]}`, or else the value itself."""
+    if isinstance(value, dict) and len(value) == 1 and isinstance(inner := next(iter(value.values())), list):
+        return inner
+    return [value]
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"an object has the key {key!r} twice")
+    return record
+
+
+def _text(value: object) -> str:
+    if isinstance(value, dict | list):
+        return json.dumps(value, indent=2, ensure_ascii=False)
+    return "" if value is None else str(value).removesuffix(".0")

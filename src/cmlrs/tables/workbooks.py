@@ -1,0 +1,67 @@
+"""The cells of an xlsx workbook, as text."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from cmlrs.errors import CmlrsError
+from cmlrs.tables.limits import MAX_UNPACKED_BYTES, check_size
+
+SAVE_AGAIN = "Save it again as .xlsx, without a password, or as CSV."
+
+_BEYOND_Z199999 = re.compile(rb' r="(?:[A-Z]{2}|[A-Z](?:[2-9]\d{5}|\d{7}))')
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>/]{0,200}>')
+
+
+def read_sheets(data: bytes, path: Path) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each visible sheet's name and rows, from A1."""
+    try:
+        _check_extent(data, path)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for sheet in workbook.sheets_metadata:
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                yield sheet.name, _texts(cells.to_python(skip_empty_area=False, preserve_errors=True))
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise CmlrsError(f"is a damaged workbook ({error})", SAVE_AGAIN, path) from error
+
+
+def _check_extent(data: bytes, path: Path) -> None:
+    """Calamine allocates a sheet's whole rectangle, and aborts the process if one far cell makes that too large."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if not any(name.lower().endswith("workbook.xml") for name in archive.namelist()):
+            raise CmlrsError("is not an .xlsx workbook", SAVE_AGAIN, path)
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            cause = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:g} MB"
+            raise CmlrsError(cause, "Split it, or save the table as CSV.", path)
+        for part in archive.infolist():
+            if "sheet" in part.filename.lower() and _BEYOND_Z199999.search(xml := archive.read(part)):
+                rows, letters = 0, set()
+                for cell in _FILLED_CELL.finditer(xml):
+                    rows = max(rows, int(cell[2]))
+                    letters.add(cell[1])
+                check_size(rows, max(map(_column_number, letters), default=0), path)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _texts(rows: list[list[Any]]) -> list[list[str]]:
+    text = lru_cache(maxsize=4096, typed=True)(_text)  # Ratings repeat a few numbers a great many times.
+    return [[cell if type(cell) is str and "\r" not in cell else text(cell) for cell in row] for row in rows]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"  # the digits that Excel keeps
+    if isinstance(value, CellError):
+        return value.value
+    return str(value).replace("\r\n", "\n").replace("\r", "\n")
