@@ -1,0 +1,1 @@
+"""Outputs and ratings made elsewhere, brought into a study."""

@@ -1,0 +1,97 @@
+"""The columns of the tables that can be imported, and the reading of their cells."""
+
+from functools import cache
+
+from cmlrs.scoring.rubric import CODES, SCALE, load_rubric
+from cmlrs.tables.cells import fold, parse_number
+from cmlrs.tables.table import Layout, Row, shown
+
+REASONS = tuple(f"{code}_reason" for code in CODES)
+MAX_REPEAT = 1000
+
+_SCORES = {str(score): score for score in SCALE}
+_PERSON = dict.fromkeys(("person", "people", "human"), True) | dict.fromkeys(("model", "judge", "llm"), False)
+_NAMES = {
+    "item": ("item id", "item name", "document", "doc id", "file", "file name", "id"),
+    "system": ("system name", "model"),
+    "workflow": ("workflow id",),
+}
+
+
+class RowError(Exception):
+    """What is wrong with one row or file, and the remedy. Whoever catches it knows the place."""
+
+
+@cache
+def ratings_layout(*required: str) -> Layout:
+    """The seven scores, and those of the other columns that nothing else supplies."""
+    aliases = _NAMES | {
+        "rater": ("rater name", "judge", "reviewer", "annotator"),
+        "rater_type": ("rater kind", "kind"),
+        "comment": ("comments", "notes", "note", "reason"),
+        "code": ("output code",),
+    }
+    for dimension, reason in zip(load_rubric().dimensions, REASONS, strict=True):
+        names = (dimension.code, dimension.key, dimension.name)
+        aliases[dimension.code] = (*names, *(f"{dimension.code} {name}" for name in (*names[1:], "score")))
+        aliases[reason] = tuple(f"{name} {word}" for name in names for word in ("reason", "justification"))
+    others = ("workflow", "item", "system", "repeat", "rater", "rater_type", "rating_repeat", *REASONS, "comment")
+    name = "blind ratings" if "code" in required else "ratings"
+    return Layout(name, (*required, *CODES), tuple(column for column in others if column not in required), aliases)
+
+
+def outputs_layout(*required: str) -> Layout:
+    aliases = _NAMES | {"output": ("output text", "response", "completion", "answer", "text")}
+    others = ("workflow", "item", "system", "repeat")
+    return Layout("outputs", (*required, "output"), tuple(name for name in others if name not in required), aliases)
+
+
+def read_scores(row: Row) -> tuple[int, ...] | None:
+    """Seven scores, or `None` where the row has not been rated at all."""
+    try:
+        return tuple([_SCORES[row.cells[code]] for code in CODES])
+    except KeyError:
+        texts = [row.get(code) for code in CODES]
+    if not any(texts):
+        return None
+    if blank := [code for code, text in zip(CODES, texts, strict=True) if not text]:
+        raise RowError(f"the rating lacks {', '.join(blank)}", "Give all seven scores, or clear them all.")
+    return tuple(_score(code, text) for code, text in zip(CODES, texts, strict=True))
+
+
+@cache
+def _score(code: str, text: str) -> int:
+    number = None if "/" in text else parse_number(text)
+    if number is None or number not in SCALE:
+        raise RowError(f"{code} is {shown(text)}", "A score is a whole number from 0 to 5.")
+    return int(number)
+
+
+def read_reasons(row: Row) -> tuple[str, ...]:
+    """Seven reasons, or none. A comment on the whole rating stands for each reason that is not given."""
+    comment = row.get("comment")
+    reasons = tuple(row.get(column) or comment for column in REASONS)
+    return reasons if any(reasons) else ()
+
+
+def read_repeat(row: Row, column: str) -> int:
+    if not (text := row.get(column)):
+        return 1
+    number = parse_number(text)
+    if number is None or number.denominator != 1 or not 1 <= number <= MAX_REPEAT:
+        raise RowError(f"{column} is {shown(text)}", f"Count repeats from 1, up to {MAX_REPEAT}.")
+    return int(number)
+
+
+def read_is_person(row: Row) -> bool | None:
+    if not (text := row.get("rater_type")):
+        return None
+    if fold(text) not in _PERSON:
+        raise RowError(f"rater_type is {shown(text)}", "Write person or model.")
+    return _PERSON[fold(text)]
+
+
+def read_name(row: Row, column: str, default: str | None = None) -> str:
+    if name := row.get(column) or (default or "").strip():
+        return name
+    raise RowError(f"the row has no {column}", "Fill it in on every row, and delete any row of totals.")

@@ -1,0 +1,111 @@
+"""Matching the names that people type to the study's own."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Generic, TypeVar
+
+from cmlrs.scoring.ratings import Party
+from cmlrs.study.importing.columns import RowError
+from cmlrs.study.results import Item, Results
+from cmlrs.tables.cells import fold
+from cmlrs.tables.table import SHOWN_PROBLEMS, shown
+
+T = TypeVar("T")
+
+_EXTENSION = re.compile(r"\.(?:html?|xhtml|pdf|docx|txt|md|markdown|json)$")
+_SEPARATORS = re.compile(r"[\s_\-‐–]+")
+_PADDING = re.compile(r"^0+(?=\d+$)")  # Excel saves 007 as 7.
+
+
+def _loose(name: str) -> str:
+    return _PADDING.sub("", _SEPARATORS.sub(" ", _EXTENSION.sub("", fold(name))))
+
+
+class Directory(Generic[T]):
+    """Things by their names. An exact name wins over a loose one, and a thing's own name over its other names."""
+
+    def __init__(self, kind: str, names: Iterable[tuple[str, T]], other_names: Iterable[tuple[str, T]] = ()) -> None:
+        self._kind = kind
+        self._names, self._suggestions = list(names), 0
+        self._indexes = [
+            (key, self._index((key(name), thing) for name, thing in group))
+            for group in (self._names, list(other_names))
+            for key in (str, fold, _loose)
+        ]
+
+    @staticmethod
+    def _index(entries: Iterable[tuple[str, T]]) -> dict[str, dict[T, None]]:
+        index: dict[str, dict[T, None]] = defaultdict(dict)
+        for key, thing in entries:
+            index[key][thing] = None
+        return index
+
+    def matches(self, name: str) -> list[T]:
+        return next((list(things) for key, index in self._indexes if (things := index.get(key(name)))), [])
+
+    def one(self, name: str) -> T:
+        matches = self.matches(name)
+        if len(matches) > 1:
+            raise RowError(f"{shown(name)} fits {len(matches)} {self._kind}s of the study", "Write its exact name.")
+        if not matches:
+            raise RowError(f"the study has no {self._kind} {shown(name)}", self._suggestion(name))
+        return matches[0]
+
+    def _suggestion(self, name: str) -> str:
+        from rapidfuzz import process
+
+        self._suggestions += 1
+        # Later errors are only counted, and a search for each would take time in the square of the study's size.
+        known = [known for known, _ in self._names] if self._suggestions <= SHOWN_PROBLEMS else []
+        nearest = process.extractOne(name[:200], known, processor=_loose)
+        return f"The nearest is {nearest[0]!r}." if nearest else f"Add the {self._kind} to the study first."
+
+
+def party_directory(kind: str, parties: Mapping[str, Party]) -> Directory[str]:
+    others = [(other, name) for name, party in parties.items() for other in (party.label, party.model) if other]
+    return Directory(kind, [(name, name) for name in parties], others)
+
+
+class Items:
+    """A study's items, known by name, by query, or by the file name of a sole document."""
+
+    def __init__(self, results: Results) -> None:
+        titles = [(workflow.title, name) for name, workflow in results.workflows.items()]
+        self.workflows = Directory("workflow", [(name, name) for name in results.workflows], titles)
+        self._items = {name: _directory(f"{name} item", results.items, name) for name in results.workflows}
+        self._all = _directory("item", results.items, None)
+
+    def find(self, workflow: str | None, item: str) -> tuple[str, str]:
+        """The study's own names for a workflow and an item."""
+        directory = self._items[self.workflows.one(workflow)] if workflow else self._all
+        if not directory.matches(item) and directory.matches(last := re.split(r"[/\\]", item)[-1]):
+            item = last
+        matches = directory.matches(item)
+        if len(workflows := dict.fromkeys(name for name, _ in matches)) > 1:
+            remedy = "Say which, in a `workflow` column or with --workflow."
+            raise RowError(f"{shown(item)} is an item of {' and '.join(workflows)}", remedy)
+        return directory.one(item)
+
+
+def _directory(kind: str, items: Iterable[Item], workflow: str | None) -> Directory[tuple[str, str]]:
+    names, others = [], []
+    for item in items:
+        if workflow in (None, item.workflow):
+            key = (item.workflow, item.name)
+            names.append((item.name, key))
+            others.append((f"{item.workflow}/{item.name}", key))
+            if other := item.query or (len(item.sources) == 1 and item.sources[0].name):
+                others.append((other, key))
+    return Directory(kind, names, others)
+
+
+class Spellings(dict[str, str]):
+    """Gives each name the first spelling that was seen of it, whatever its letter case and spacing."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        self._first = {fold(name): name for name in known}
+
+    def __missing__(self, name: str) -> str:
+        self[name] = self._first.setdefault(fold(name), " ".join(name.split()))
+        return self[name]

@@ -1,0 +1,65 @@
+"""The ratings in a table. Every row becomes a rating, is reported as unrated, or is named as a problem."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from cmlrs.errors import CmlrsError
+from cmlrs.scoring.ratings import OutputId, Rating
+from cmlrs.study.importing import columns
+from cmlrs.study.importing.columns import RowError
+from cmlrs.study.importing.names import Spellings
+from cmlrs.tables.table import Row, Table, refuse, shown
+
+Identify = Callable[[Row], Sequence[OutputId]]
+
+
+@dataclass
+class RatedRows:
+    ratings: list[Rating] = field(default_factory=list)
+    marks: dict[str, bool] = field(default_factory=dict)  # whether a rater is a person, where the table says
+    unrated: list[Row] = field(default_factory=list)
+
+
+def read_ratings(table: Table, identify: Identify, rater: str | None = None, known: Iterable[str] = ()) -> RatedRows:
+    """`identify` names a row's outputs; `rater` rates the rows that name nobody; `known` raters keep their spelling."""
+    found, raters = RatedRows(), Spellings(known)
+    has_reasons = not {"comment", *columns.REASONS}.isdisjoint(table.columns)
+    seen: dict[tuple[OutputId, str, int], Row] = {}
+    problems: list[CmlrsError] = []
+    for row in table.rows:
+        try:
+            if (scores := columns.read_scores(row)) is None:
+                if row.get("code") or (row.get("item") and _fills_several(row)):
+                    found.unrated.append(row)
+                continue
+            outputs, name = identify(row), raters[columns.read_name(row, "rater", rater)]
+            _mark(found.marks, name, columns.read_is_person(row))
+            reasons = columns.read_reasons(row) if has_reasons else ()
+            repeat = columns.read_repeat(row, "rating_repeat")
+            for output in outputs:
+                if (first := seen.setdefault((output, name, repeat), row)) is not row:
+                    raise _rated_twice(name, first, same=columns.read_scores(first) == scores)
+                found.ratings.append(Rating(output, name, scores, reasons, repeat))
+        except RowError as error:
+            problems.append(table.error(row, *error.args))
+    refuse(problems)
+    if not found.ratings:
+        raise CmlrsError("has no scores in it yet", "Fill in D1 to D7, save the file, and try again.", table.path)
+    return found
+
+
+def _fills_several(row: Row) -> bool:
+    """A footnote under a table fills one cell."""
+    return sum(bool(cell.strip()) for cell in row.cells.values()) > 1
+
+
+def _mark(marks: dict[str, bool], rater: str, person: bool | None) -> None:
+    if person is not None and marks.setdefault(rater, person) != person:
+        raise RowError(f"{shown(rater)} is marked both as a person and as a model", "Give each rater one type.")
+
+
+def _rated_twice(rater: str, first: Row, *, same: bool) -> RowError:
+    return RowError(
+        f"{shown(rater)} already rated this output on {first.place}, with {'the same' if same else 'other'} scores",
+        "Delete one of the rows, or tell them apart in a `workflow`, `repeat` or `rating_repeat` column.",
+    )

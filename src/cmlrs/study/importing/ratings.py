@@ -1,0 +1,110 @@
+"""Ratings made elsewhere: a bare table of them, and those that have been imported into a study."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from cmlrs.errors import CmlrsError
+from cmlrs.scoring.ratings import Attempt, OutputId, Party, Rating, Scorecard
+from cmlrs.study.importing.columns import RowError, ratings_layout, read_name, read_repeat
+from cmlrs.study.importing.names import Spellings
+from cmlrs.study.importing.rating_rows import read_ratings
+from cmlrs.study.log import RECORDS, Log
+from cmlrs.study.results import Results
+from cmlrs.tables.reading import Row, read_table
+
+LOG_NAME = "imported-ratings.jsonl"
+
+
+class ImportedRating(NamedTuple):
+    rating: Rating
+    digest: str | None  # of the text that was rated
+    person: bool
+
+    @property
+    def key(self) -> tuple[OutputId, str | None, str, int]:
+        return self.rating.output, self.digest, self.rating.rater, self.rating.repeat
+
+
+def read_scorecard(path: str | PathLike[str]) -> Scorecard:
+    """A table of ratings with no study. Its raters form the panel, unless a `rater_type` column marks them as people.
+
+    A row without scores stands for an output that was attempted and not scored.
+    """
+    table = read_table(path, ratings_layout("item", "system", "rater"), ratings_layout("code"))
+    if "code" in table.layout.required:
+        remedy = f"Add it to its study with `cmlrs import STUDY {table.path.name}`, then give the study instead."
+        raise CmlrsError("is a blind rating workbook, which names no systems", remedy, path)
+    workflows, items, systems = Spellings(), Spellings(), Spellings()
+    has_workflows = any(row.get("workflow") for row in table.rows)
+
+    def identify(row: Row) -> list[OutputId]:
+        workflow = workflows[read_name(row, "workflow")] if has_workflows else ""
+        item, system = items[read_name(row, "item")], systems[read_name(row, "system")]
+        return [OutputId(workflow, item, system, read_repeat(row, "repeat"))]
+
+    found = read_ratings(table, identify)
+    outputs = dict.fromkeys(rating.output for rating in found.ratings)
+    for row in found.unrated:
+        with suppress(RowError):  # With neither scores nor a whole name, the row says nothing.
+            outputs.update(dict.fromkeys(identify(row)))
+    raters = dict.fromkeys(rating.rater for rating in found.ratings)
+    return Scorecard(
+        attempts=tuple(map(Attempt, outputs)),
+        ratings=tuple(found.ratings),
+        systems={name: Party(name) for name in dict.fromkeys(output.system for output in outputs)},
+        raters={name: Party(name, person=found.marks.get(name, False)) for name in raters},
+    )
+
+
+def with_imported_ratings(results: Results) -> Results:
+    """The results with each imported rating whose output still has the text that was rated."""
+    if results.folder is None or not (imported := stored_ratings(results.folder)):
+        return results
+    digests = {attempt.output: attempt.digest for attempt in results.scorecard.attempts}
+    people = {entry.rating.rater: entry.person for entry in imported}  # The latest import decides.
+    raters, ratings = dict(results.raters), list(results.ratings)
+    for rating, digest, _ in imported:
+        if digests.get(rating.output) == digest:
+            # A judge may have been given the rater's name since the import.
+            name = f"{rating.rater} (imported)" if rating.rater in results.raters else rating.rater
+            if name not in raters:
+                raters[name] = Party(name, person=people[rating.rater])
+            ratings.append(rating if name == rating.rater else replace(rating, rater=name))
+    return replace(results, raters=raters, ratings=tuple(ratings), files=(*results.files, _log(results.folder).path))
+
+
+def stored_ratings(folder: Path) -> list[ImportedRating]:
+    """Every imported rating that no later import has corrected, oldest first, lapsed ones included."""
+    log, latest = _log(folder), {}
+    for number, record in enumerate(log, 1):
+        try:
+            for row in record["ratings"]:
+                output = OutputId(row["workflow"], row["item"], row["system"], row["repeat"])
+                rating = Rating(output, row["rater"], tuple(row["scores"]), tuple(row["reasons"]), row["rating_repeat"])
+                entry = ImportedRating(rating, row["digest"], row["person"])
+                latest.pop(entry.key, None)
+                latest[entry.key] = entry
+        except (KeyError, TypeError, ValueError) as error:
+            remedy = "Delete that line, and import its file again."
+            raise CmlrsError(f"this record is damaged ({error})", remedy, log.path, number) from error
+    return list(latest.values())
+
+
+def store_ratings(folder: Path, source: Path, imported: Iterable[ImportedRating]) -> None:
+    """One import is one line of the log, so that a crash leaves all of it or none."""
+    rows = [
+        rating.output._asdict()
+        | {"digest": digest, "rater": rating.rater, "person": person, "rating_repeat": rating.repeat}
+        | {"scores": rating.scores, "reasons": rating.reasons}
+        for rating, digest, person in imported
+    ]
+    with _log(folder) as log:
+        log.append({"source": source.name, "ratings": rows})
+
+
+def _log(folder: Path) -> Log:
+    return Log(folder / RECORDS / LOG_NAME, required=("ratings",))
