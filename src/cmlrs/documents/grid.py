@@ -1,0 +1,170 @@
+"""A table's cells, set as rows in which the n-th cell always belongs to the same column.
+
+Filings spread one column of figures over several of the file's own: one for the currency sign, one for the number, one
+for the closing bracket, and spacers. So columns are worked out from where the filled cells lie.
+"""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import groupby
+
+from cmlrs.documents.layout import Block, Lines, Mark, Paragraph
+from cmlrs.errors import CmlrsError
+
+MAX_POSITIONS_A_CELL = 200
+_LONGEST_REPEATED = 120  # characters; a longer spanning cell is prose and no heading
+
+_SIGN = r"(?:[A-Z]{0,3}[$€£¥₹₩]|USD|EUR|GBP|CHF|JPY|RMB|SEK|NOK|DKK)"
+_OPENER = re.compile(rf"\(? ?{_SIGN} ?\(?|\(")
+_CLOSER = re.compile(r"(?:\) ?%?|% ?\)?|\)?(?:x|bps?|pts?))(?: ?(?:\[\w+\])+| ?\(\w\)| ?\*+)?|(?:\[\w+\])+")
+_FIGURE = re.compile(
+    rf"[-−–+(]? ?{_SIGN}? ?[-−–+(]? ?(?:\.?\d[\d,. ]*|[—–-]+)\)? ?(?:%|x|bps?)?\)?(?: ?[\[(]\w+[\])])*"
+)
+_YEAR = re.compile(r"(?:19|20)\d\d(?: ?[\[(]\w+[\])])*")
+_LIST_MARK = re.compile(
+    r"[^\w$€£¥%]{1,3}|[oqnlþý]|\(?(?:\d{1,2}|[a-zA-Z]{1,2}|[ivxIVX]{1,5})[.):]|\d{1,2}(?:\.\d{1,2})*\.?|(?:\[\w+\])+"
+    r"|(?i:item|note|section|article|part) \w{1,4}(?:\.\d{1,2})?[.:]?"
+)
+
+
+@dataclass(slots=True)
+class Cell:
+    """A filled cell, which reaches from `start` up to `end` in the file's columns or across the page."""
+
+    start: float
+    end: float
+    blocks: list[Block]
+    text: str = ""
+
+
+Row = list[Cell]
+
+
+def table_blocks(rows: list[Row]) -> list[Block]:
+    """A table as rows of text, or as prose where it only lays out a list, a footnote or a page."""
+    blocks: list[Block] = []
+    for flat, run in groupby(filter(None, rows), _flatten):
+        if not flat:
+            blocks += [block for row in run for cell in row for block in cell.blocks]
+        elif all(map(_is_prose, joined := [_join_split_cells(row) for row in run])):
+            blocks += [block for row in joined for block in _prose(row)]
+        else:
+            blocks.append(Lines(_set(joined)))
+    return blocks
+
+
+def _flatten(row: Row) -> bool:
+    """Give each cell its text, unless one holds a table or a page break, which no row of text can."""
+    for cell in row:
+        texts = []
+        for block in cell.blocks:
+            if isinstance(block, Paragraph):
+                texts.append(block.text)
+            elif block is not Mark.PICTURE:
+                return False
+        cell.text = " ".join(texts)
+    return True
+
+
+def is_figure(text: str) -> bool:
+    return _FIGURE.fullmatch(text) is not None and _YEAR.fullmatch(text) is None
+
+
+def _join_split_cells(row: Row) -> Row:
+    """`$`, `(8,120` and `)` become `$(8,120)`. A sign that heads a column has no figure beside it, and stays."""
+    joined = row[:1]
+    for cell in row[1:]:
+        last = joined[-1]
+        if len(last.text) <= 5 and _OPENER.fullmatch(last.text) and _FIGURE.fullmatch(cell.text):
+            text = f"{last.text} {cell.text}" if last.text[-1].isalpha() else last.text + cell.text
+            joined[-1] = Cell(last.start, cell.end, [Paragraph(text)], text)
+        elif _CLOSER.fullmatch(cell.text) and (cell.text[0] in ")[" or _is_unclosed(last.text)):
+            text = f"{last.text} {cell.text}" if cell.text[0] in "[bp" else last.text + cell.text
+            joined[-1] = Cell(last.start, last.end, [Paragraph(text)], text)
+        else:
+            joined.append(cell)
+    return joined
+
+
+def _is_unclosed(text: str) -> bool:
+    return is_figure(text) and text[-1] not in "%x"
+
+
+def _is_prose(row: Row) -> bool:
+    return len(row) == 1 or (len(row) == 2 and bool(_LIST_MARK.fullmatch(row[0].text)) and not is_figure(row[1].text))
+
+
+def _prose(row: Row) -> list[Block]:
+    if len(row) == 1 or not isinstance(first := row[1].blocks[0], Paragraph):
+        return [block for cell in row for block in cell.blocks]
+    emphasis = first.emphasis if row[0].text[0].isalnum() else 0  # a bold bullet is no heading
+    return [Paragraph(f"{row[0].text} {first.text}", emphasis, first.level), *row[1].blocks[1:]]
+
+
+def _set(rows: list[Row]) -> str:
+    points = _columns(rows)
+    lines = []
+    for index, row in enumerate(rows):
+        texts = [""] * len(points)
+        for cell in row:
+            first, last = bisect_left(points, cell.start), bisect_left(points, cell.end)
+            text = cell.text.replace("|", "\\|")
+            if last - first > 1 and _heads_columns(cell, row, first, index):
+                texts[first:last] = [text] * (last - first)
+            else:
+                texts[first] = text
+        lines.append(texts)
+    return "\n".join(f"| {' | '.join(texts)} |" for texts in _merge_halves(lines, rows, points))
+
+
+def _columns(rows: list[Row]) -> list[float]:
+    """The fewest positions such that every cell covers one. Cells of one row never share a position."""
+    points: list[float] = []
+    for end, start in sorted({(cell.end, cell.start) for row in rows for cell in row}):
+        if not points or points[-1] < start:
+            points.append(end - 0.001)
+    check_size(len(points) * len(rows), sum(map(len, rows)))
+    return points
+
+
+def check_size(positions: int, cells: int) -> None:
+    if positions > MAX_POSITIONS_A_CELL * cells:
+        cause = f"has a table with more than the limit of {MAX_POSITIONS_A_CELL} positions for each filled cell"
+        raise CmlrsError(cause, "Remove that table, or print the document to PDF.")
+
+
+def _heads_columns(cell: Cell, row: Row, column: int, index: int) -> bool:
+    if len(cell.text) > _LONGEST_REPEATED or (column == 0 and (index > 0 or len(row) == 1)):
+        return False
+    return not any(is_figure(other.text) for other in row[:8]) and not is_figure(cell.text)
+
+
+def _merge_halves(lines: list[list[str]], rows: list[Row], points: list[float]) -> list[list[str]]:
+    """Join neighbours that are one column to the eye, such as a heading over the signs and the numbers beside them."""
+    for right in range(len(points) - 1, 0, -1):
+        left = right - 1
+        if any(texts[left] and texts[right] and texts[left] != texts[right] for texts in lines):
+            continue
+        if _are_halves(rows, points[left], points[right]):
+            for texts in lines:
+                texts[left : right + 1] = [texts[left] or texts[right]]
+    return lines
+
+
+def _are_halves(rows: list[Row], left: float, right: float) -> bool:
+    """No row fills both apart, and either a cell bridges them or the left one holds only headings."""
+    bridged = labelled = False
+    for row in rows:
+        at_left, at_right = _cell_at(row, left), _cell_at(row, right)
+        if at_left and at_right and at_left is not at_right:
+            return False
+        if at_left:
+            bridged |= at_left is at_right and len(row) > 1
+            labelled |= any(is_figure(cell.text) for cell in row[:8])
+    return bridged or not labelled
+
+
+def _cell_at(row: Row, point: float) -> Cell | None:
+    index = bisect_left(row, point, key=lambda cell: cell.end)
+    return row[index] if index < len(row) and row[index].start <= point else None

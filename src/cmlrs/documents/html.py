@@ -1,0 +1,239 @@
+"""HTML and inline XBRL, as a person sees them in a browser."""
+
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from cmlrs.documents import layout
+from cmlrs.documents.grid import Cell, Row, check_size, table_blocks
+from cmlrs.documents.layout import Block, Lines, Mark, Paragraph, tidy
+from cmlrs.documents.nesting import MAX_DEPTH, check_nesting, too_deep
+from cmlrs.documents.styles import (
+    BLOCK,
+    BREAK_AFTER,
+    BREAK_BEFORE,
+    CELL,
+    HEADING,
+    HEAVY,
+    HIDDEN,
+    INLINE,
+    INVISIBLE,
+    LIGHT,
+    PICTURE,
+    PREFORMATTED,
+    RAISED,
+    ROW,
+    SLANT,
+    SPACED,
+    TABLE,
+    TAG_EFFECTS,
+    inline_style_sheets,
+    style_effects,
+)
+
+_WIDEST_SPAN = 1_000  # as in browsers
+_FONT = HEAVY | LIGHT | SLANT
+_STRUCTURE = TABLE | ROW | CELL
+_RARE = BREAK_BEFORE | BREAK_AFTER | HEADING | PREFORMATTED | _STRUCTURE
+
+
+def html_pages(html: str) -> list[str]:
+    check_nesting(html)
+    tree = LexborHTMLParser(html)
+    inline_style_sheets(tree)
+    for node in tree.css("[hidden]") if " hidden" in html else ():
+        node.attrs["style"] = "display:none"
+    return layout.page_texts(_Reader().read(tree.body)) if tree.body else []
+
+
+@dataclass(slots=True)
+class _Table:
+    """Places cells in the file's own columns, around those that reach down from the rows above."""
+
+    rows: list[Row] = field(default_factory=lambda: [[]])
+    column: int = 0
+    reaching: dict[int, tuple[int, Cell]] = field(default_factory=dict)  # by first column, with the rows still to go
+    carried: int = 0
+    placed: int = 0
+
+    def place(self, node: LexborNode) -> Cell:
+        attributes = node.attributes
+        while self.column in self.reaching:
+            self.column = int(self.reaching[self.column][1].end)
+        start = self.column
+        self.column += min(_span(attributes["colspan"]), _WIDEST_SPAN) if "colspan" in attributes else 1
+        self.placed += 1
+        cell = Cell(start, self.column, [])
+        if "rowspan" in attributes and (rows := _span(attributes["rowspan"])) > 1:
+            self.reaching[start] = rows, cell
+        return cell
+
+    def end_row(self) -> None:
+        if self.reaching:
+            self._carry_down(self.rows[-1])
+        self.rows.append([])
+        self.column = 0
+
+    def _carry_down(self, row: Row) -> None:
+        self.carried += len(self.reaching)
+        check_size(self.carried, self.placed)
+        if row:
+            taken = {column for cell in row for column in range(int(cell.start), int(cell.end))}
+            row += [cell for _, cell in self.reaching.values() if _is_label(cell) and _is_free(cell, taken)]
+            row.sort(key=lambda cell: cell.start)
+        self.reaching = {start: (rows - 1, cell) for start, (rows, cell) in self.reaching.items() if rows > 1}
+
+
+def _is_label(cell: Cell) -> bool:
+    return 0 < len(cell.blocks) <= 4 and all(isinstance(b, Paragraph) and len(b.text) <= 120 for b in cell.blocks)
+
+
+def _is_free(cell: Cell, taken: set[int]) -> bool:
+    return taken.isdisjoint(range(int(cell.start), int(cell.end)))
+
+
+def _span(value: str | None) -> int:
+    digits = (value or "").strip()[:9]
+    return max(int(digits), 1) if digits.isdecimal() else 1
+
+
+class _Reader:
+    """One pass over the tree. It keeps a stack of its own, since real files nest more deeply than Python recurses."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.pieces: list[str] = []  # of the paragraph in hand
+        self.weakest = layout.BOLD  # emphasis among those pieces
+        self.level = 0
+        self.preformatted = 0
+        self.tables = [_Table()]
+        self.outer_blocks: list[list[Block]] = []  # set aside while a cell is read
+
+    def read(self, body: LexborNode) -> list[Block]:
+        pieces = self.pieces
+        stack: list[tuple[LexborNode, int, int]] = []
+        node: LexborNode | None = body
+        emphasis = layout.PLAIN
+        while node is not None or stack:
+            if node is None:
+                node, effects, emphasis = stack.pop()
+                if effects:
+                    self._close(effects)
+            elif (text := node.text_content) is not None:
+                if not text.isspace():
+                    pieces.append(text)
+                    if emphasis < self.weakest:
+                        self.weakest = emphasis
+                elif pieces or self.preformatted:
+                    pieces.append(text)
+            elif (effects := self._open(node)) != HIDDEN:
+                stack.append((node, effects & ~_FONT, emphasis))
+                if len(stack) > MAX_DEPTH:
+                    raise too_deep()
+                if effects & _FONT:
+                    emphasis = _emphasis(effects, emphasis)
+                node = node.first_child
+                continue
+            node = node.next if stack else None
+        self._end_paragraph()
+        return self.blocks
+
+    def _open(self, node: LexborNode) -> int:
+        """Begin an element and return its effects, or HIDDEN if there is nothing in it to read."""
+        tag = node.tag or ""
+        if tag == "-comment":
+            if (node.comment_content or "").strip() == "PAGEBREAK":
+                self._break_page()
+            return HIDDEN
+        effects = TAG_EFFECTS.get(tag, 0)
+        if style := node.attrs.get("style"):
+            effects |= style_effects(style)
+            if effects & INLINE and not effects & _RARE and tag != "br":
+                effects &= ~BLOCK
+        if effects & HIDDEN:
+            return HIDDEN
+        if effects & CELL:
+            return self._open_cell(node, effects)
+        if effects & INVISIBLE:
+            return HIDDEN
+        if effects & BLOCK:
+            if self.pieces:
+                self._end_paragraph()
+            if effects & _RARE:
+                self._open_block(tag, effects)
+        elif effects & (RAISED | SPACED):
+            self.pieces.append(layout.RAISE if effects & RAISED else " ")
+            if effects & PICTURE and not self.outer_blocks:
+                self.blocks.append(Mark.PICTURE)
+        return effects
+
+    def _open_cell(self, node: LexborNode, effects: int) -> int:
+        table = self.tables[-1]
+        cell = table.place(node)
+        # Most cells are spacers. Looking ahead in nested tables would read their text once for each level.
+        if effects & INVISIBLE or (len(self.tables) == 2 and not node.text().strip()):
+            return HIDDEN
+        table.rows[-1].append(cell)
+        self.outer_blocks.append(self.blocks)
+        self.blocks = cell.blocks
+        return effects
+
+    def _open_block(self, tag: str, effects: int) -> None:
+        if effects & BREAK_BEFORE:
+            self._break_page(between_rows=bool(effects & ROW))
+        if effects & TABLE:
+            self.tables.append(_Table())
+        elif effects & HEADING:
+            self.level = int(tag[1])
+        elif effects & PREFORMATTED:
+            self.preformatted += 1
+
+    def _close(self, effects: int) -> None:
+        if effects & BLOCK:
+            if self.pieces:
+                self._end_paragraph()
+            if effects & _RARE:
+                self._close_block(effects)
+        elif effects & (RAISED | SPACED):
+            self.pieces.append(layout.LOWER if effects & RAISED else " ")
+
+    def _close_block(self, effects: int) -> None:
+        if effects & CELL:
+            if not self.blocks:
+                self.tables[-1].rows[-1].pop()
+            self.blocks = self.outer_blocks.pop()
+        elif effects & ROW:
+            self.tables[-1].end_row()
+        elif effects & TABLE:
+            self.blocks += table_blocks(self.tables.pop().rows)
+        elif effects & HEADING:
+            self.level = 0
+        elif effects & PREFORMATTED:
+            self.preformatted -= 1
+        if effects & BREAK_AFTER:
+            self._break_page(between_rows=bool(effects & ROW))
+
+    def _break_page(self, *, between_rows: bool = False) -> None:
+        self._end_paragraph()
+        if between_rows:
+            self.tables[-1].rows.insert(-1, [Cell(0, 1, [Mark.PAGE_BREAK])])
+        else:
+            self.blocks.append(Mark.PAGE_BREAK)
+
+    def _end_paragraph(self) -> None:
+        raw = "".join(self.pieces)
+        if text := tidy(raw):
+            if self.preformatted and "\n" in raw.strip():
+                self.blocks.append(Lines(raw.replace(layout.RAISE, " [").replace(layout.LOWER, "]").strip("\n")))
+            else:
+                self.blocks.append(Paragraph(text, self.weakest, self.level))
+        self.pieces.clear()
+        self.weakest = layout.BOLD
+
+
+def _emphasis(effects: int, inherited: int) -> int:
+    if effects & HEAVY and not effects & LIGHT:
+        return layout.BOLD
+    if effects & LIGHT and inherited == layout.BOLD:
+        inherited = layout.PLAIN
+    return max(inherited, layout.SLANTED) if effects & SLANT else inherited

@@ -1,0 +1,103 @@
+"""The blocks that every structured format is read into, and how they are set as the text of pages."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+
+from cmlrs.documents.document import is_capital_heading
+
+# A reader wraps superscript text in these, for `tidy` to resolve. Unicode reserves them for a program's own use.
+RAISE, LOWER = "\ufdd0", "\ufdd1"
+
+PLAIN, SLANTED, BOLD = 0, 1, 2  # emphasis, weakest first; underlining counts as slanted
+
+
+@dataclass(slots=True)
+class Paragraph:
+    text: str
+    emphasis: int = PLAIN  # the weakest on any of its words
+    level: int = 0  # where the file itself declares a heading
+
+
+@dataclass(slots=True)
+class Lines:
+    """Text that is already set: a table's rows, or preformatted lines."""
+
+    text: str
+
+
+class Mark(Enum):
+    PAGE_BREAK = "page break"
+    PICTURE = "picture"  # no text, but a page that holds one is not blank
+
+
+Block = Paragraph | Lines | Mark
+
+_RAISED = re.compile(f" ?{RAISE}([^{RAISE}{LOWER}]*){LOWER}( ?[/⁄] ?(?=\\d))?")
+_NOTE_MARKS = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})(?![a-zA-Z\d])[)\]]?[, ]{0,2}){1,8}")
+_UNSEEN = re.compile(f"[\u00ad\u200b-\u200d\u2060\ufeff{RAISE}{LOWER}]")
+_NOT_A_HEADING = re.compile(r"Table of Contents|.*[,;]|(?:\S+ ){9,}\S*[.:]")
+
+
+def tidy(text: str) -> str:
+    """One line with single spaces, in which a footnote mark stands apart as `[1]`."""
+    if text.isascii():
+        return " ".join(text.split())
+    if RAISE in text:
+        text = _RAISED.sub(_lower, " ".join(text.replace(LOWER + RAISE, "").split()))
+    # Every invisible character is unprintable, and that test is much the quicker.
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_UNSEEN.sub("", text).split())
+
+
+def _lower(raised: re.Match[str]) -> str:
+    text, slash = raised[1].strip(), raised[2]
+    if slash:
+        return f" {text}/"
+    if _NOTE_MARKS.fullmatch(text):
+        marks = "".join(f"[{mark}]" for mark in re.findall(r"\w+", text))
+        apart = raised.string[raised.end() : raised.end() + 1].isalnum()
+        return f" {marks} " if apart else f" {marks}"
+    return f" {text} " if any(map(str.isdigit, text)) else raised[0]
+
+
+def page_texts(blocks: Iterable[Block]) -> list[str]:
+    """As in print, breaks with nothing between them make no blank page."""
+    pages: list[str] = []
+    lines: list[str] = []
+    pictured = False
+    for block in (*blocks, Mark.PAGE_BREAK):
+        if isinstance(block, Paragraph):
+            lines.append(_line(block))
+        elif isinstance(block, Lines):
+            lines.append(f"{block.text}\n" if not lines or lines[-1].endswith("\n") else f"\n{block.text}\n")
+        elif block is Mark.PICTURE:
+            pictured = True
+        elif lines or pictured:
+            pages.append("\n".join(lines).rstrip("\n"))
+            lines, pictured = [], False
+    return pages
+
+
+def _line(paragraph: Paragraph) -> str:
+    text = paragraph.text
+    if len(text) <= 200 and (level := _heading_level(paragraph)):
+        return f"{'#' * level} {text}"
+    return f"\\{text}" if text[0] in "#|" else text
+
+
+def _heading_level(paragraph: Paragraph) -> int:
+    """Filings seldom declare their headings: they set them in capitals, bold or italics."""
+    text = paragraph.text
+    if not (paragraph.level or paragraph.emphasis or text.isupper()) or _NOT_A_HEADING.fullmatch(text):
+        return 0
+    if paragraph.level:
+        return paragraph.level
+    if is_capital_heading(text):
+        return 1
+    if not (text[0].isupper() or text[0].isdigit()) or not re.search(r"[^\W\d]{3}", text):
+        return 0
+    if paragraph.emphasis == BOLD:
+        return 2 if len(text) <= 150 else 0
+    return 3 if paragraph.emphasis == SLANTED and len(text) <= 80 and text[-1] != "." else 0
