@@ -1,0 +1,62 @@
+"""What goes to a model and what comes back, whoever serves it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Outcome = Literal["complete", "cut", "empty", "refused"]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """One turn, with no tools. The user's message is `shared + prompt`; providers may cache up to the end of `shared`.
+
+    `schema` is a JSON Schema that every provider takes: an object, closed, with all its fields required. Not every
+    server enforces it, so the prompt must ask for the same form and the reply must still be validated.
+    """
+
+    system: str
+    prompt: str
+    shared: str = ""
+    schema: Mapping[str, Any] | None = None
+
+    @property
+    def message(self) -> str:
+        return self.shared + self.prompt
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens. `input` includes `cache_read` and `cache_write`; `output` includes `reasoning`."""
+
+    input: int
+    output: int
+    cache_read: int = 0
+    cache_write: int = 0
+    reasoning: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What a model answered. Only a `complete` reply is fit to use; the others keep their raw text too."""
+
+    text: str
+    outcome: Outcome
+    stop_reason: str | None  # in the provider's own words
+    model: str | None  # the name that came back
+    usage: Usage | None
+    sent: Mapping[str, Any]  # the settings really sent
+    cost: float | None  # US dollars; None when the price or the usage is unknown
+    latency: float  # seconds, for the attempt that was answered
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A call that brought no reply, after any retries. The message has the cause and the remedy, and never a key.
+
+    `rejected`: this request is at fault. `unavailable`: the retries ran out. `stopped`: the model takes no more calls
+    in this run. `budget`: the call might pass the cost ceiling, and was not sent.
+    """
+
+    kind: Literal["rejected", "unavailable", "stopped", "budget"]
+    message: str

@@ -1,0 +1,91 @@
+"""Where keys come from, and how they are kept out of everything that is stored or shown."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cmlrs.errors import CmlrsError
+from cmlrs.files import read_text
+from cmlrs.providers.settings import Cloud, ModelSettings, Provider
+
+REDACTED = "[redacted]"
+_VARIABLES: dict[tuple[Provider, Cloud | None], tuple[str, ...]] = {
+    ("anthropic", None): ("ANTHROPIC_API_KEY",),
+    ("anthropic", "azure"): ("ANTHROPIC_FOUNDRY_API_KEY",),
+    ("openai", None): ("OPENAI_API_KEY",),
+    ("openai", "azure"): ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+    ("groq", None): ("GROQ_API_KEY",),
+    ("google", None): ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+}
+_SECRET_VARIABLE = re.compile(r"(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)(?:_|$)")
+# Keys that we never saw: half-masked echoes, and the tokens that a cloud's own sign-in makes.
+_SECRET_SHAPE = re.compile(r"\b(?:sk-|gsk_|AIza|ya29\.|eyJ|Bearer )[\w.*+/=~-]{8,}")
+_SHORTEST_SECRET = 8  # Below this a "key" is a placeholder such as EMPTY, and may well be a word of the reply.
+
+
+@contextmanager
+def dotenv_loaded(folder: Path) -> Iterator[None]:
+    """Fill gaps in the environment from `.env` in `folder`, then in the working directory, until the block ends.
+
+    The SDKs read their addresses and cloud credentials from the environment itself. It is put back afterwards so
+    that one study's keys never serve the next.
+    """
+    added = {
+        name: value
+        for path in (Path(".env"), folder / ".env")
+        for name, value in _read_dotenv(path).items()
+        if value and not os.environ.get(name)
+    }
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
+
+
+def _read_dotenv(path: Path) -> dict[str, str | None]:
+    if not path.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    text = read_text(path)
+    if "\0" in text:
+        raise CmlrsError("is not a text file", "Write one NAME=value on each line.", path)
+    return dotenv_values(stream=io.StringIO(text), interpolate=False)
+
+
+def key_variables(settings: ModelSettings) -> tuple[str, ...]:
+    """The variables that may hold this model's key. Empty where none is needed, or the cloud's SDK finds its own."""
+    return (settings.api_key_env,) if settings.api_key_env else _VARIABLES.get((settings.provider, settings.cloud), ())
+
+
+def find_key(name: str, settings: ModelSettings) -> str | None:
+    variables = key_variables(settings)
+    if not variables:
+        return None
+    key = next((value for variable in variables if (value := os.environ.get(variable, "").strip())), None)
+    # Some keys are valid variable names, and one pasted into `api_key_env` must not be printed.
+    shown = variables[0] if variables[0].isupper() else "the variable that api_key_env names"
+    if key is None:
+        raise CmlrsError(f"model {name!r} has no key", f"Set {shown} in the environment or in the study's .env file.")
+    if not (key.isascii() and key.isprintable()):
+        raise CmlrsError(f"the key of model {name!r} has characters that no key has", f"Copy it into {shown} again.")
+    return key
+
+
+def redact_key(text: str, key: str | None) -> str:
+    return text.replace(key, REDACTED) if key and len(key) >= _SHORTEST_SECRET else text
+
+
+def redact_error(text: str, key: str | None) -> str:
+    """Servers echo keys, and a gateway may echo one other than ours, so all that looks like a secret goes."""
+    secrets = [value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)]
+    for secret in sorted([*secrets, key or ""], key=len, reverse=True):
+        text = redact_key(text, secret)
+    if key:
+        text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", REDACTED, text)
+    return _SECRET_SHAPE.sub(REDACTED, text)
