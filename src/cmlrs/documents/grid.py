@@ -21,6 +21,8 @@ _CLOSER = re.compile(r"(?:\) ?%?|% ?\)?|\)?(?:x|bps?|pts?))(?: ?(?:\[\w+\])+| ?\
 _FIGURE = re.compile(
     rf"[-−–+(]? ?{_SIGN}? ?[-−–+(]? ?(?:\.?\d[\d,. ]*|[—–-]+)\)? ?(?:%|x|bps?)?\)?(?: ?[\[(]\w+[\])])*"
 )
+_AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)[-−–+(]{0,2} ?(?:\.?\d|[—–-]+$)")
+_LOOSE = re.compile(r"(?<=[$€£¥(]) | (?=[%)])")
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?[\[(]\w+[\])])*")
 _LIST_MARK = re.compile(
     r"[^\w$€£¥%]{1,3}|[oqnlþý]|\(?(?:\d{1,2}|[a-zA-Z]{1,2}|[ivxIVX]{1,5})[.):]|\d{1,2}(?:\.\d{1,2})*\.?|(?:\[\w+\])+"
@@ -63,7 +65,9 @@ def _flatten(row: Row) -> bool:
                 texts.append(block.text)
             elif block is not Mark.PICTURE:
                 return False
-        cell.text = " ".join(texts)
+        cell.text = text = " ".join(texts)
+        if " " in text and len(text) < 30 and _FIGURE.fullmatch(text):
+            cell.text = _LOOSE.sub("", text)
     return True
 
 
@@ -71,12 +75,17 @@ def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text) is not None and _YEAR.fullmatch(text) is None
 
 
+def is_label(blocks: list[Block]) -> bool:
+    """Whether a cell that reaches down over several rows is short enough to repeat in each."""
+    return 0 < len(blocks) <= 4 and all(isinstance(b, Paragraph) and len(b.text) <= _LONGEST_REPEATED for b in blocks)
+
+
 def _join_split_cells(row: Row) -> Row:
     """`$`, `(8,120` and `)` become `$(8,120)`. A sign that heads a column has no figure beside it, and stays."""
     joined = row[:1]
     for cell in row[1:]:
         last = joined[-1]
-        if len(last.text) <= 5 and _OPENER.fullmatch(last.text) and _FIGURE.fullmatch(cell.text):
+        if len(last.text) <= 5 and _OPENER.fullmatch(last.text) and _AMOUNT.match(cell.text):
             text = f"{last.text} {cell.text}" if last.text[-1].isalpha() else last.text + cell.text
             joined[-1] = Cell(last.start, cell.end, [Paragraph(text)], text)
         elif _CLOSER.fullmatch(cell.text) and (cell.text[0] in ")[" or _is_unclosed(last.text)):
@@ -88,7 +97,7 @@ def _join_split_cells(row: Row) -> Row:
 
 
 def _is_unclosed(text: str) -> bool:
-    return is_figure(text) and text[-1] not in "%x"
+    return (text[-1].isdigit() or text[-1] in ")—–-") and _AMOUNT.match(text.lstrip("$€£¥")) is not None
 
 
 def _is_prose(row: Row) -> bool:
@@ -104,18 +113,26 @@ def _prose(row: Row) -> list[Block]:
 
 def _set(rows: list[Row]) -> str:
     points = _columns(rows)
+    figured = [any(is_figure(cell.text) for cell in row) for row in rows]
+    # Headings stand over figures, or at the top of a table of words.
+    last_heading = max((index for index, has_figure in enumerate(figured) if has_figure), default=1)
     lines = []
     for index, row in enumerate(rows):
         texts = [""] * len(points)
         for cell in row:
             first, last = bisect_left(points, cell.start), bisect_left(points, cell.end)
             text = cell.text.replace("|", "\\|")
-            if last - first > 1 and _heads_columns(cell, row, first, index):
+            is_title = first == 0 and (index > 0 or len(row) == 1)
+            if (
+                last - first > 1
+                and index <= last_heading
+                and not (figured[index] or is_title or len(text) > _LONGEST_REPEATED)
+            ):
                 texts[first:last] = [text] * (last - first)
             else:
                 texts[first] = text
         lines.append(texts)
-    return "\n".join(f"| {' | '.join(texts)} |" for texts in _merge_halves(lines, rows, points))
+    return "\n".join(f"| {' | '.join(texts)} |" for texts in _merge_halves(lines, rows, points, figured))
 
 
 def _columns(rows: list[Row]) -> list[float]:
@@ -134,34 +151,28 @@ def check_size(positions: int, cells: int) -> None:
         raise CmlrsError(cause, "Remove that table, or print the document to PDF.")
 
 
-def _heads_columns(cell: Cell, row: Row, column: int, index: int) -> bool:
-    if len(cell.text) > _LONGEST_REPEATED or (column == 0 and (index > 0 or len(row) == 1)):
-        return False
-    return not any(is_figure(other.text) for other in row[:8]) and not is_figure(cell.text)
-
-
-def _merge_halves(lines: list[list[str]], rows: list[Row], points: list[float]) -> list[list[str]]:
+def _merge_halves(lines: list[list[str]], rows: list[Row], points: list[float], figured: list[bool]) -> list[list[str]]:
     """Join neighbours that are one column to the eye, such as a heading over the signs and the numbers beside them."""
     for right in range(len(points) - 1, 0, -1):
         left = right - 1
         if any(texts[left] and texts[right] and texts[left] != texts[right] for texts in lines):
             continue
-        if _are_halves(rows, points[left], points[right]):
+        if _are_halves(rows, figured, points[left], points[right]):
             for texts in lines:
                 texts[left : right + 1] = [texts[left] or texts[right]]
     return lines
 
 
-def _are_halves(rows: list[Row], left: float, right: float) -> bool:
+def _are_halves(rows: list[Row], figured: list[bool], left: float, right: float) -> bool:
     """No row fills both apart, and either a cell bridges them or the left one holds only headings."""
     bridged = labelled = False
-    for row in rows:
+    for row, has_figure in zip(rows, figured, strict=True):
         at_left, at_right = _cell_at(row, left), _cell_at(row, right)
         if at_left and at_right and at_left is not at_right:
             return False
         if at_left:
             bridged |= at_left is at_right and len(row) > 1
-            labelled |= any(is_figure(cell.text) for cell in row[:8])
+            labelled |= has_figure
     return bridged or not labelled
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from cmlrs.documents import layout
-from cmlrs.documents.grid import Cell, Row, check_size, table_blocks
+from cmlrs.documents.grid import Cell, Row, check_size, is_label, table_blocks
 from cmlrs.documents.layout import Block, Lines, Mark, Paragraph, tidy
 from cmlrs.documents.nesting import MAX_DEPTH, check_nesting, too_deep
 from cmlrs.documents.styles import (
@@ -79,13 +79,9 @@ class _Table:
         check_size(self.carried, self.placed)
         if row:
             taken = {column for cell in row for column in range(int(cell.start), int(cell.end))}
-            row += [cell for _, cell in self.reaching.values() if _is_label(cell) and _is_free(cell, taken)]
+            row += [cell for _, cell in self.reaching.values() if is_label(cell.blocks) and _is_free(cell, taken)]
             row.sort(key=lambda cell: cell.start)
         self.reaching = {start: (rows - 1, cell) for start, (rows, cell) in self.reaching.items() if rows > 1}
-
-
-def _is_label(cell: Cell) -> bool:
-    return 0 < len(cell.blocks) <= 4 and all(isinstance(b, Paragraph) and len(b.text) <= 120 for b in cell.blocks)
 
 
 def _is_free(cell: Cell, taken: set[int]) -> bool:

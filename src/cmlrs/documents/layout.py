@@ -34,7 +34,7 @@ class Mark(Enum):
 
 Block = Paragraph | Lines | Mark
 
-_RAISED = re.compile(f" ?{RAISE}([^{RAISE}{LOWER}]*){LOWER}( ?[/⁄] ?(?=\\d))?")
+_RAISED = re.compile(f" ?{RAISE}([^{RAISE}{LOWER}]*){LOWER}( ?[/⁄∕] ?(?=\\d))?")
 _NOTE_MARKS = re.compile(r"(?:[(\[]?(?:\d{1,3}|[a-zA-Z]|[ivx]{2,4})(?![a-zA-Z\d])[)\]]?[, ]{0,2}){1,8}")
 _UNSEEN = re.compile(f"[\u00ad\u200b-\u200d\u2060\ufeff{RAISE}{LOWER}]")
 _NOT_A_HEADING = re.compile(r"Table of Contents|.*[,;]|(?:\S+ ){9,}\S*[.:]")

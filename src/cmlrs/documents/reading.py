@@ -1,27 +1,149 @@
 """Read a file of any supported format. Its content decides the format, since downloads are often misnamed."""
 
 import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
 from cmlrs import files
 from cmlrs.documents.document import Document
+from cmlrs.documents.fitness import unfitness
 from cmlrs.documents.labels import labelled_pages
 from cmlrs.documents.submission import documents_in, is_submission, plain_pages
+from cmlrs.errors import CmlrsError
+
+MAX_TEXT_BYTES = 100_000_000  # HTML, SGML and text; a PDF or Word file may be larger, for its pictures
+
+_SAVE_AS = "Save it as PDF, HTML, Word (.docx) or text."
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNSUPPORTED = {
+    _OLE: "an old Word or Excel file",
+    b"{\\rtf": "rich text (RTF)",
+    b"\x1f\x8b": "a compressed archive",
+    **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*"), "a picture"),
+    **dict.fromkeys((b"From: <Saved by", b"MIME-Version:"), "a web archive (MHTML)"),
+}
+_PDF = re.compile(rb"%PDF-\d")
+_HTML_DOCUMENT = re.compile(r"<(?:!doctype html|html|body)[\s>]", re.I)
+_HTML_TAG = re.compile(r"<(?:p|div|td|br|font|span|h[1-6])[\s>/]", re.I)
+_FIRST_ROW = re.compile(r"(?<![^\n])(?<!\|\n)\|.*\|$", re.M)
 
 
 def read(path: str | PathLike[str]) -> Document:
-    return from_text(files.read_text(Path(path)), Path(path).name)
+    """A source file's pages, with any reasons not to rely on it."""
+    path = Path(path)
+    data = files.read_bytes(path)
+    with _naming(path):
+        if (pages := _binary_pages(data, path)) is not None:
+            return _document(path.name, *pages)
+        text = _decode(data, path)
+        del data
+        return _document(path.name, _text_pages(text, path.suffix))
 
 
 def from_text(text: str, name: str) -> Document:
-    bodies = documents_in(text) if is_submission(text) else [text]
-    return Document(name, labelled_pages([page for body in bodies for page in _pages(body)]))
+    """A source that is already in memory, as HTML, SGML, Markdown or plain text."""
+    with _naming(name):
+        return _document(name, _text_pages(text, Path(name).suffix))
 
 
-def _pages(text: str) -> list[str]:
-    if re.search("(?i)<html", text[:5000]):
-        from cmlrs.documents.html import html_pages
+def read_output(path: str | PathLike[str]) -> str:
+    """An output to be checked. Markdown, text and JSON come as written; Word, PDF and HTML come as Markdown."""
+    path = Path(path)
+    data = files.read_bytes(path)
+    with _naming(path):
+        if (pages := _binary_pages(data, path)) is not None:
+            text = _markdown(_document(path.name, *pages))
+        elif _is_html(text := _decode(data, path), path.suffix):
+            text = _markdown(_document(path.name, _text_pages(text, path.suffix)))
+        if not text.strip():
+            raise CmlrsError("is empty: it holds no text", "Check that it is the right file, and that it was saved.")
+    return text
 
-        return html_pages(text)
-    return plain_pages(text)
+
+@contextmanager
+def _naming(path: Path | str) -> Iterator[None]:
+    """The readers work on content, and do not know the file that their errors are about."""
+    try:
+        yield
+    except CmlrsError as error:
+        raise CmlrsError(error.cause, error.remedy, path) from error
+
+
+def _document(name: str, texts: list[str], scans: Collection[int] = ()) -> Document:
+    if not texts:
+        raise CmlrsError("is empty: it holds no text that a reader would see", "Download or export it again.")
+    pages = labelled_pages(texts)
+    return Document(name, pages, unfitness(pages, scans))
+
+
+def _binary_pages(data: bytes, path: Path) -> tuple[list[str], list[int]] | None:
+    """The text of a PDF or Word file's pages and the numbers of any scans, or None for a file of text."""
+    if _PDF.match(data) or (path.suffix.lower() == ".pdf" and _PDF.search(data, 0, 1024)):
+        from cmlrs.documents.pdf import pdf_pages
+
+        return pdf_pages(data)
+    if data.startswith(_ZIP):
+        from cmlrs.documents.word import word_pages
+
+        return word_pages(data), []
+    if data.startswith(_OLE) and "EncryptedPackage".encode("utf-16-le") in data:
+        raise CmlrsError("is an encrypted Word file", "Open it with its password and save an open copy.")
+    for start, kind in _UNSUPPORTED.items():
+        if data.startswith(start):
+            raise CmlrsError(f"is {kind}, which is not a supported format", _SAVE_AS)
+    # Where a download failed, the server's page is often saved under the document's name.
+    if path.suffix.lower() in (".pdf", ".docx") and data.strip() and not data.lstrip().startswith(b"<"):
+        raise CmlrsError(f"is damaged, or is no {path.suffix} file", "Download or export it again.")
+    return None
+
+
+def _decode(data: bytes, path: Path) -> str:
+    if len(data) > MAX_TEXT_BYTES:
+        raise CmlrsError(f"is larger than the limit of {MAX_TEXT_BYTES / 1e6:g} MB", "Split it into smaller files.")
+    text = files.decode(data, path)
+    if "\0" in text[:4096].rstrip("\0") or text.startswith("\0"):
+        raise CmlrsError("is damaged, or is not in a supported format", _SAVE_AS)
+    return text
+
+
+def _text_pages(text: str, suffix: str) -> list[str]:
+    if is_submission(text):
+        return [page for body in documents_in(text) for page in _body_pages(body, _is_html(body, ".htm"))]
+    return _body_pages(text, _is_html(text, suffix))
+
+
+def _body_pages(text: str, is_html: bool) -> list[str]:
+    if not is_html:
+        return plain_pages(text)
+    from cmlrs.documents.html import html_pages
+
+    return html_pages(text)
+
+
+def _is_html(text: str, suffix: str) -> bool:
+    """Old filings in plain text have `<TABLE>` and `<PAGE>`, and Markdown may have a few tags, so those are no sign."""
+    opening = text[:65_536].lstrip()
+    tagged = opening.startswith("<")
+    if suffix.lower() in (".htm", ".html", ".xhtml"):
+        return bool(
+            _HTML_DOCUMENT.search(opening)
+            or _HTML_TAG.search(opening)
+            or (tagged and "</" in opening.replace("</TABLE>", ""))
+        )
+    if suffix.lower() in (".md", ".markdown"):
+        return bool(_HTML_DOCUMENT.match(opening))
+    return tagged and bool(_HTML_DOCUMENT.search(opening) or _HTML_TAG.search(opening))
+
+
+def _markdown(document: Document) -> str:
+    """Paragraphs apart, and a rule under the first row of each table."""
+    text = (
+        re.sub(r"(?<![|\n])\n(?!\n)", "\n\n", document.text)
+        if not document.name.lower().endswith(".pdf")
+        else document.text
+    )
+    return _FIRST_ROW.sub(
+        lambda row: f"{row[0]}\n|{'---|' * (row[0].count('|') - row[0].count(chr(92) + '|') - 1)}", text
+    )

@@ -1,0 +1,86 @@
+"""Signs that a document, although it can be read, is no sound source."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from cmlrs.documents.document import Page, Unfit
+
+_OPENING = 12_000  # characters: a registration statement's facing pages and the cover after them
+_SHORT = 30_000  # characters; no notice that stands in for a document is longer
+
+_LEGENDS = ("subject to completion", "is not complete and may be changed", "preliminary prospectus", "red herring")
+_BLANK_TERM = re.compile(
+    r"[$€£](?![ |]{0,9}[-−–—(]?\.?\d| ?[-−–—)/,']| ?(?:in |m\b|mm|bn|mil|bil|thou|per cent))(?=[\s|_\[])"
+    r"|%(?<=[a-z$|] %)(?= senior| notes| per annum| \|)|\[ ?[●•_*]{0,9} ?\] ?%|due 20[ _]"
+)
+_PLACEHOLDER = re.compile(r"\[ ?[●•] ?\]")
+_BLOCKS = (
+    *("undeclared automated tool", "request rate threshold exceeded", "access denied", "403 forbidden"),
+    *("404 not found", "page not found", "too many requests", "verify you are human", "checking your browser"),
+    *("enable javascript", "are you a robot", "captcha", "sign in to continue", "log in to continue"),
+    *("subscribe to continue", "service unavailable", "nosuchkey", "just a moment..."),
+)
+_CONSENTS = (
+    *("accept all cookies", "accept cookies", "use cookies", "uses cookies", "cookie settings", "reject all"),
+    *("country of residence", "i agree", "i accept", "i confirm", "i disagree", "by clicking"),
+    *("website is restricted", "access to this website", "seek to access", "before you continue"),
+)
+_AMOUNT = re.compile(r"[$€£] ?\d|\d ?%|\d,\d{3}")
+_METADATA = re.compile(r"[a-z][\w-]{1,20}:[A-Za-z]\w+|\d{4}-\d\d-\d\d|\d{10}|https?://\S+#\w+|P\d+[YMD]\w*")
+
+
+def unfitness(pages: Sequence[Page], scans: Collection[int] = ()) -> tuple[Unfit, ...]:
+    """`scans` are the numbers of pages known to be pictures of text."""
+    opening, length = "", sum(len(page.text) for page in pages)
+    for page in pages:
+        if len(opening) >= _SHORT:
+            break
+        opening += f"{page.text[:_SHORT]}\n"
+    lowered = opening[:_OPENING].lower().replace("\n", " ")
+    signs = (
+        _no_text_layer(pages, scans),
+        _preliminary(lowered),
+        _block_page(lowered, opening) if length < _SHORT else None,
+        _mostly_metadata(pages),
+    )
+    return tuple(filter(None, signs))
+
+
+def _no_text_layer(pages: Sequence[Page], scans: Collection[int]) -> Unfit | None:
+    unread = sorted({*scans, *(page.number for page in pages if not page.text)})
+    if len(unread) == len(pages):
+        where = "It has no text layer, as with a scan"
+    elif len(unread) * 3 > len(pages) or len(scans) * 5 > len(pages):
+        where = f"{len(unread)} of its {len(pages)} pages have no text layer, the first being page {unread[0]}"
+    else:
+        return None
+    return Unfit("no-text-layer", f"{where}. Run it through OCR, or use the original file.")
+
+
+def _preliminary(opening: str) -> Unfit | None:
+    """A final prospectus may mention its preliminary one, but it leaves nothing blank."""
+    drafted = any(legend in opening for legend in _LEGENDS) and len(_BLANK_TERM.findall(opening)) >= 2
+    if drafted or len(_PLACEHOLDER.findall(opening)) >= 5:
+        message = "It is preliminary, with terms left blank. Use the final version or the pricing term sheet."
+        return Unfit("preliminary", message)
+    return None
+
+
+def _block_page(opening: str, text: str) -> Unfit | None:
+    """A saved page may carry a cookie banner over real content, so one that states amounts is let through."""
+    blocked = len(text) < 4_000 and any(phrase in opening for phrase in _BLOCKS)
+    asks = ("cookie" in opening or "website" in opening) and sum(phrase in opening for phrase in _CONSENTS) >= 2
+    if (blocked or asks) and len(_AMOUNT.findall(text)) < 3:
+        message = "It is a website's consent or block page, not the document. Save the document itself from a browser."
+        return Unfit("block-page", message)
+    return None
+
+
+def _mostly_metadata(pages: Sequence[Page]) -> Unfit | None:
+    """Judged on samples from all through the text. Dates alone, as in a schedule of payments, are no metadata."""
+    text = "\n".join(page.text for page in pages[:: len(pages) // 50 + 1])
+    words = [word for start in range(0, len(text), len(text) // 12 + 80) for word in text[start : start + 120].split()]
+    tags = [word for word in words if not word.isalpha() and _METADATA.search(word[:200])]
+    if sum(":" in tag for tag in tags) >= 5 and 2 * sum(map(len, tags)) > sum(map(len, words)):
+        return Unfit("mostly-metadata", "It is mostly XBRL metadata, not the filing's text. Use the filing's HTML.")
+    return None

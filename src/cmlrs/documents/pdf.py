@@ -1,0 +1,154 @@
+"""The text layer of a PDF, as words with their places on the page."""
+
+import ctypes
+import math
+import re
+import threading
+from collections.abc import Iterator
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from cmlrs.documents.layout import LOWER, RAISE, page_texts
+from cmlrs.documents.placement import Phrase, arrange
+from cmlrs.errors import CmlrsError
+
+MAX_PAGES = 5_000
+_STAMP = 80  # characters; a picture with no more text than this on its page is a scan
+
+# Gaps, as shares of the height of a line.
+_WORD_GAP, _CELL_GAP = 0.09, 0.7
+
+_HYPHEN = "\x02\ufffe"  # how PDFium gives a hyphen at the end of a line
+_WORD = re.compile(f"[^\\s\0{_HYPHEN}]+[{_HYPHEN}]?")
+_DIGIT = re.compile(r"\d")
+_LETTERS = str.maketrans(
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•"} | dict.fromkeys(_HYPHEN, "-")
+)
+_PDFIUM = threading.Lock()  # the library allows one thread at a time
+
+Box = tuple[float, float, float, float]  # start and end along the line, then bottom and top
+
+
+def pdf_pages(data: bytes) -> tuple[list[str], list[int]]:
+    """The text of every page, and the numbers of the pages that are scans."""
+    texts, scans = [], []
+    with _PDFIUM:
+        try:
+            with pdfium.PdfDocument(data) as document:
+                if len(document) > MAX_PAGES:
+                    raise CmlrsError(f"has more than the limit of {MAX_PAGES:,} pages", "Split it into smaller files.")
+                for number, page in enumerate(document, 1):
+                    texts.append("".join(page_texts(arrange(_Layer(page.get_textpage()).phrases()))))
+                    if len(texts[-1]) <= _STAMP and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+                        scans.append(number)
+                    page.close()
+        except pdfium.PdfiumError as error:
+            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+                raise CmlrsError("is an encrypted PDF", "Open it with its password and save an open copy.") from error
+            raise CmlrsError("is a damaged or incomplete PDF", "Download or export it again.") from error
+    return texts, scans
+
+
+class _Layer:
+    def __init__(self, page: pdfium.PdfTextPage) -> None:
+        self.page, self.handle = page, page.raw  # the handle lives as long as the page
+        self.rectangle = raw.FS_RECTF()
+        count = page.count_chars()
+        self.text: str = page.get_text_range(errors="replace") if count else ""
+        if len(self.text) != count:  # some characters were left out, so positions in the text would not be theirs
+            points = (raw.FPDFText_GetUnicode(self.handle, index) for index in range(count))
+            self.text = "".join(chr(p) if p < 0xD800 or 0xDFFF < p < 0x110000 else "\ufffd" for p in points)
+        samples = sorted(self._turns(index) for index in range(0, count, count // 9 + 1))
+        self.turns = samples[len(samples) // 2] if samples else 0
+
+    def phrases(self) -> list[Phrase]:
+        """Runs of words on one line, with no gap as wide as that between columns."""
+        phrases: list[Phrase] = []
+        phrase, first, last = None, 0, 0
+        for start, end, (left, right, bottom, top) in self._words():
+            word = self.text[start:end]
+            if phrase and self._continues(phrase, last, start, (left, right, bottom, top)):
+                height = phrase.top - phrase.bottom
+                if _is_raised(bottom, top, phrase.bottom, phrase.top):
+                    word = f"{RAISE}{word}{LOWER}"
+                elif _is_raised(phrase.bottom, phrase.top, bottom, top):
+                    phrase.text, phrase.bottom, phrase.top = f"{RAISE}{phrase.text}{LOWER}", bottom, top
+                apart = left - phrase.end > _WORD_GAP * height or self.text[last] == " "
+                phrase.text += f" {word}" if apart else word
+                phrase.end = max(right, phrase.end)
+            else:
+                self._finish(phrase, first, last)
+                phrase, first = Phrase(word, left, right, bottom, top), start
+                phrases.append(phrase)
+            last = end
+        self._finish(phrase, first, last)
+        return phrases
+
+    def _continues(self, phrase: Phrase, last: int, start: int, box: Box) -> bool:
+        left, _, bottom, top = box
+        height = max(top - bottom, phrase.top - phrase.bottom)
+        gap = left - phrase.end
+        if not phrase.is_level_with(bottom, top) or not -height < gap <= _CELL_GAP * height:
+            return False
+        if gap > _WORD_GAP * height and self.text[last - 1].isdigit() and self.text[start].isdigit():
+            # Two numbers with no typed space between them are two cells, however close they are.
+            typed = last < start and not raw.FPDFText_IsGenerated(self.handle, last)
+            return typed or _is_raised(bottom, top, phrase.bottom, phrase.top) or phrase.text.count(" ") > 3
+        return True
+
+    def _finish(self, phrase: Phrase | None, first: int, last: int) -> None:
+        if phrase:
+            if not phrase.text.isascii() or phrase.text[-1] in _HYPHEN:
+                phrase.text = phrase.text.translate(_LETTERS)
+            phrase.bold = phrase.text[0].isupper() and self._is_bold(first) and self._is_bold(last - 1)
+
+    def _words(self) -> Iterator[tuple[int, int, Box]]:
+        """A word with digits is looked at letter by letter, since cells and footnote marks may have fused in it."""
+        for word in _WORD.finditer(self.text):
+            start, end = word.span()
+            left, right, bottom, top = self._box(start)
+            if _DIGIT.search(word[0]):
+                for index in range(start + 1, end):
+                    box = self._box(index)
+                    height = top - bottom
+                    if (
+                        abs(box[0] - right) > height
+                        or box[0] - right > _WORD_GAP * height
+                        or _differs(box, top, height)
+                    ):
+                        yield start, index, (left, right, bottom, top)
+                        start, (left, _, bottom, top) = index, box
+                    right = box[1]
+            elif end - start > 1:
+                right = max(right, self._box(end - 1)[1])
+            yield start, end, (left, right, bottom, top)
+
+    def _box(self, index: int) -> Box:
+        box = self.rectangle
+        raw.FPDFText_GetLooseCharBox(self.handle, index, box)
+        if self.turns == 0:
+            return box.left, box.right, box.bottom, box.top
+        if self.turns == 1:
+            return -box.top, -box.bottom, box.left, box.right
+        if self.turns == 2:
+            return -box.right, -box.left, -box.top, -box.bottom
+        return box.bottom, box.top, -box.right, -box.left
+
+    def _turns(self, index: int) -> int:
+        """Quarter turns clockwise."""
+        return round(max(float(raw.FPDFText_GetCharAngle(self.handle, index)), 0) / (math.pi / 2)) % 4
+
+    def _is_bold(self, index: int) -> bool:
+        name = ctypes.create_string_buffer(128)
+        raw.FPDFText_GetFontInfo(self.handle, index, name, len(name), None)
+        return b"bold" in name.value.lower()
+
+
+def _differs(box: Box, top: float, height: float) -> bool:
+    return _is_raised(box[2], box[3], top - height, top) or _is_raised(top - height, top, box[2], box[3])
+
+
+def _is_raised(bottom: float, top: float, base_bottom: float, base_top: float) -> bool:
+    height = base_top - base_bottom
+    return bottom - base_bottom > 0.2 * height and top - bottom < 0.85 * height
