@@ -1,0 +1,136 @@
+"""Each rater's habits: leniency, preferences, consistency, its sway over the result, and what it overlooks."""
+
+from collections import defaultdict
+from statistics import fmean
+
+import numpy as np
+from scipy.special import stdtrit
+
+from cmlrs.scoring.ratings import Party
+from cmlrs.stats import ranking
+from cmlrs.stats.agreement import MAX_PAIRED_RATERS
+from cmlrs.stats.coefficients import alpha_interval, pearson
+from cmlrs.stats.groups import Codes, Groups, Mask
+from cmlrs.stats.intervals import LEVEL, TOP, Design, effect
+from cmlrs.stats.panel import Panel
+from cmlrs.stats.records import Consistency, Diagnosis, Effect, Omission
+from cmlrs.stats.significance import FEWEST_ITEMS
+from cmlrs.stats.standings import Means, known_means
+
+_UNDEFINED = {
+    "leniency": "no other rater scored the same outputs",
+    "self_preference": "it shares with another rater no item with both its own output and another system's",
+    "family_preference": "it shares with another rater no item with both its family's output and another's",
+    "length_preference": "too few items have outputs of known, differing lengths and a second rater",
+    "length_correlation": "lengths are unknown, or they or its scores do not vary",
+    "repeats": "it rated no output twice",
+    "left_out": f"it takes from 2 to {MAX_PAIRED_RATERS} raters",
+}
+
+
+def diagnose(means: Means) -> dict[str, Diagnosis]:
+    examiner = _Examiner(means)
+    return {name: examiner.diagnose(code) for code, name in enumerate(means.panel.raters)}
+
+
+class _Examiner:
+    def __init__(self, means: Means) -> None:
+        self.means = means
+        self.panel = panel = means.panel
+        others = panel.raters_of_output[panel.output] - 1
+        self.has_peers: Mask = others > 0
+        rest = (panel.by_output.sum(panel.totals)[panel.by_output.of_row] - panel.totals) / np.maximum(others, 1)
+        self.excess = panel.totals - rest  # over the other raters of the same output
+        attempts = panel.scorecard.attempts
+        self.doublings = np.log2(np.array([attempt.length or np.nan for attempt in attempts], float))[panel.output]
+        self.has_findings = np.array([bool(attempt.open_findings) for attempt in attempts], bool)[panel.output]
+        self.leniency, self.consistency = self._leniency(), _consistency(panel)
+
+    def diagnose(self, rater: int) -> Diagnosis:
+        panel, rows = self.panel, self.panel.rows_of_rater[rater]
+        party, compared = panel.scorecard.raters[panel.raters[rater]], rows[self.has_peers[rows]]
+        flagged = rows[self.has_findings[rows]]
+        undefined: dict[str, str] = {}
+        diagnosis = Diagnosis(
+            label=party.label,
+            rated=len(rows),
+            leniency=self.leniency.get(rater),
+            self_preference=self._preference(compared, party, "model"),
+            family_preference=self._preference(compared, party, "family"),
+            length_preference=self._length_preference(compared[np.isfinite(self.doublings[compared])]),
+            length_correlation=self._length_correlation(rows[np.isfinite(self.doublings[rows])]),
+            repeats=self.consistency.get(rater),
+            left_out=self._left_out(rater),
+            with_findings=len(flagged),
+            contradicted=tuple(panel.outputs[code] for code in panel.output[flagged[panel.cleared[flagged] > 0]]),
+            undefined=undefined,
+        )
+        undefined.update({name: why for name, why in _UNDEFINED.items() if getattr(diagnosis, name) is None})
+        return diagnosis
+
+    def _leniency(self) -> dict[int, Effect]:
+        panel, rows = self.panel, self.has_peers
+        design = Design.over_items(panel.rater[rows], panel.workflow[rows], panel.item[rows])
+        return dict(zip(design.groups.tolist(), design.spread(self.excess[rows]).effects(), strict=True))
+
+    def _preference(self, rows: Codes, party: Party, trait: str) -> Effect | None:
+        """Its excess on the outputs of systems that share the trait, less its excess on the others of the same item."""
+        panel = self.panel
+        if (own := getattr(party, trait)) is None:
+            return None
+        related = [getattr(panel.scorecard.systems[name], trait) == own for name in panel.systems]
+        kin, items, excess = np.array(related)[panel.system[rows]], Groups(panel.item[rows]), self.excess[rows]
+        inside, outside = items.sum(kin), items.sum(~kin)
+        both = (inside > 0) & (outside > 0)
+        gaps = items.sum(excess * kin)[both] / inside[both] - items.sum(excess * ~kin)[both] / outside[both]
+        item = items.pick(panel.item[rows])[both]
+        return effect(gaps, panel.workflow_of_item[item], item, bound=4 * TOP)
+
+    def _length_preference(self, rows: Codes) -> Effect | None:
+        """The slope of its excess on log length within workflows, with errors clustered by item (jackknife, CR3)."""
+        if len(rows) < FEWEST_ITEMS:
+            return None
+        workflows, items = Groups(self.panel.workflow[rows]), Groups(self.panel.item[rows])
+        xs, ys = workflows.centred(self.doublings[rows]), workflows.centred(self.excess[rows])
+        products, squares = items.sum(xs * ys), items.sum(xs**2)
+        count, remaining = len(items), squares.sum() - squares
+        if count < FEWEST_ITEMS or remaining.min() < 1e-9:
+            return None
+        slope, slopes = products.sum() / squares.sum(), (products.sum() - products) / remaining
+        half = stdtrit(count - 1, 1 - LEVEL / 2) * np.sqrt((count - 1) * slopes.var())
+        return Effect(*(round(float(value), 10) + 0.0 for value in (slope, slope - half, slope + half)), count)
+
+    def _length_correlation(self, rows: Codes) -> float | None:
+        if not len(rows):
+            return None
+        workflows = Groups(self.panel.workflow[rows])
+        return pearson(workflows.centred(self.doublings[rows]), workflows.centred(self.panel.totals[rows]))
+
+    def _left_out(self, rater: int) -> Omission | None:
+        panel = self.panel
+        if not 2 <= len(panel.raters) <= MAX_PAIRED_RATERS:
+            return None
+        rest: dict[str, list[float]] = defaultdict(list)
+        for system, estimates in self.means.by_rater.items():
+            for name, mean in known_means(estimates).items():
+                if name != panel.raters[rater]:
+                    rest[system].append(mean)
+        means = {system: fmean(values) for system, values in rest.items()}
+        return Omission(means, ranking.leaders(ranking.assured_means(panel, means, without=rater)))
+
+
+def _consistency(panel: Panel) -> dict[int, Consistency]:
+    row = panel.repeats.of_row
+    repeated = np.flatnonzero(panel.repeats.sizes[row] > 1)
+    results = {}
+    for chosen in Groups(panel.rater[row[repeated]]).rows():
+        rows, totals = row[repeated[chosen]], panel.rating_totals[repeated[chosen]]
+        outputs = Groups(rows)
+        cleared = outputs.pick(panel.cleared[rows])
+        results[int(panel.rater[rows[0]])] = Consistency(
+            outputs=len(outputs),
+            deviation=round(float(np.sqrt((outputs.centred(totals) ** 2).sum() / (len(rows) - len(outputs)))), 10),
+            alpha=alpha_interval(totals, outputs) if len(outputs) > 1 else None,
+            flips=int(((cleared > 0) & (cleared < 1)).sum()),
+        )
+    return results

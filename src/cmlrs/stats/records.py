@@ -1,0 +1,187 @@
+"""What `analyse` returns. `None` means undefined, never zero; docs/statistics.md gives each method."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from cmlrs.scoring.ratings import OutputId
+
+AGGREGATE = "aggregate"
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A mean of the outputs that were scored, with its 95% interval."""
+
+    mean: float | None
+    low: float | None
+    high: float | None
+    scored: int
+    attempted: int
+
+
+@dataclass(frozen=True, slots=True)
+class Standing(Estimate):
+    """One system. It is ranked by `worst`, which is its mean when nothing is missing."""
+
+    label: str
+    rank: int | None  # from 1; tied systems share one
+    worst: float | None  # the mean if all that is missing were to score the bottom of the scale
+    failures: Mapping[str, int]  # how many outputs are unscored, by reason
+    missing_ratings: int  # of outputs that some other judge did rate
+    workflows: Mapping[str, Estimate]
+    dimensions: Mapping[str, Estimate]
+    raters: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """A difference in points, with its 95% interval and the number of items behind it."""
+
+    value: float
+    low: float
+    high: float
+    items: int
+
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+Outcome = Literal["ahead", "behind", "equivalent", "undecided", "incomplete"]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """`first` minus `second`, on the items that both were scored on."""
+
+    first: str
+    second: str
+    outcome: Outcome  # for `first`; "incomplete" when what is missing stands in the way of an answer
+    items: int
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None  # two-sided, uncorrected
+    exact: bool = False  # whether `p` counts every pattern of signs
+    p_holm: float | None = None  # corrected, and with the better system's missing scores at their worst
+    equivalent: bool = False  # within the margin; a real difference can be
+    items_needed: int | None = None  # to detect a difference of the margin four times in five
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    leaders: tuple[str, ...]  # several when tied, none when nothing is scored
+    real: bool  # one leader, ahead of every other system
+    rivals: tuple[str, ...]  # the systems that the first leader is not shown to be ahead of
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """Among raters, on one dimension or on the aggregate."""
+
+    alpha_ordinal: float | None
+    alpha_interval: float | None
+    icc_single: float | None  # ICC(2,1)
+    icc_average: float | None  # ICC(2,k)
+    pearson: float | None  # the mean over pairs of raters
+    outputs: int  # with two raters or more: what alpha rests on
+    complete_outputs: int  # with every rater: what the ICCs rest on
+    undefined: Mapping[str, str]  # why, for each statistic above that is `None`
+
+
+@dataclass(frozen=True, slots=True)
+class RaterPair:
+    first: str
+    second: str
+    outputs: int
+    cells: int
+    spearman: float | None  # over the means of each workflow and system, as in the paper
+    pearson: Mapping[str, float | None]  # over outputs, for D1 to D7 and the aggregate
+    same_verdict: float | None  # the share of outputs on which they agree at the gate
+
+
+@dataclass(frozen=True, slots=True)
+class GateAgreement:
+    outputs: int  # with two raters or more
+    splits: int
+    alpha: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Consistency:
+    """One rater, over its repeated ratings of the same output."""
+
+    outputs: int
+    deviation: float  # the standard deviation of the aggregate between repeats
+    alpha: float | None
+    flips: int  # outputs that cleared the gate in some repeats only
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """The results with one rater left out."""
+
+    means: Mapping[str, float]
+    leaders: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    """One rater. Each effect is measured against the rest of the panel on the same outputs."""
+
+    label: str
+    rated: int
+    leniency: Effect | None
+    self_preference: Effect | None
+    family_preference: Effect | None
+    length_preference: Effect | None  # points for each doubling of length
+    length_correlation: float | None  # of its own scores with log length, within workflows
+    repeats: Consistency | None
+    left_out: Omission | None
+    with_findings: int  # outputs it rated that have open findings
+    contradicted: tuple[OutputId, ...]  # those of them that it cleared at the gate
+    undefined: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """A judge, or the judges' mean, against the people's mean on the outputs that both rated."""
+
+    outputs: int
+    bias: Effect  # positive when the judge is the more lenient
+    dimension_bias: Mapping[str, float]
+    mean_absolute_error: float
+    pearson: float | None
+    alpha_interval: float | None
+    people_failed: int  # outputs that no person cleared
+    false_passes: int  # those of them that the judge cleared
+    people_passed: int  # outputs that every person cleared
+    false_fails: int  # those of them that the judge did not
+
+
+@dataclass(frozen=True, slots=True)
+class People:
+    """People's ratings, in a study that judges rated too."""
+
+    raters: tuple[str, ...]
+    systems: Mapping[str, Estimate]
+    agreement: Mapping[str, Agreement]
+    gate_agreement: GateAgreement
+    calibration: Mapping[str, Calibration]  # by judge
+    panel_calibration: Calibration | None
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    panel: Literal["judges", "people"]  # whose ratings all but `people` rest on
+    margin: float
+    systems: Mapping[str, Standing]  # in order of rank
+    lead: Lead
+    comparisons: tuple[Comparison, ...]
+    agreement: Mapping[str, Agreement]  # D1 to D7, and "aggregate"
+    rater_pairs: tuple[RaterPair, ...]
+    gate_agreement: GateAgreement
+    raters: Mapping[str, Diagnosis]
+    people: People | None
+    notes: tuple[str, ...]  # what was left out, and why
