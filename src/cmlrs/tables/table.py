@@ -52,6 +52,11 @@ class Row(NamedTuple):
         return self.cells.get(column, "").strip()
 
     @property
+    def is_footnote(self) -> bool:
+        """A remark under a table fills one cell."""
+        return sum(bool(cell.strip()) for cell in self.cells.values()) == 1
+
+    @property
     def place(self) -> str:
         return f"line {self.line}" if self.sheet is None else f"row {self.line} of sheet {self.sheet!r}"
 

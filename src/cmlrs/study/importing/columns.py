@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from cmlrs.scoring.rubric import CODES, SCALE, load_rubric
+from cmlrs.scoring.rubric import CODES, SCALE
+from cmlrs.stats.weights.dimensions import dimension_headings
 from cmlrs.tables.cells import fold, parse_number
 from cmlrs.tables.table import Layout, Row, shown
 
@@ -24,26 +25,25 @@ class RowError(Exception):
 
 @cache
 def ratings_layout(*required: str) -> Layout:
-    """The seven scores, and those of the other columns that nothing else supplies."""
-    aliases = _NAMES | {
+    """The seven scores, and the columns that must stand beside them."""
+    aliases = _NAMES | dimension_headings()
+    aliases |= {
         "rater": ("rater name", "judge", "reviewer", "annotator"),
-        "rater_type": ("rater kind", "kind"),
+        "rater_type": ("rater kind",),
         "comment": ("comments", "notes", "note", "reason"),
-        "code": ("output code",),
     }
-    for dimension, reason in zip(load_rubric().dimensions, REASONS, strict=True):
-        names = (dimension.code, dimension.key, dimension.name)
-        aliases[dimension.code] = (*names, *(f"{dimension.code} {name}" for name in (*names[1:], "score")))
+    for code, reason in zip(CODES, REASONS, strict=True):
+        names = (code, *aliases[code])
         aliases[reason] = tuple(f"{name} {word}" for name in names for word in ("reason", "justification"))
     others = ("workflow", "item", "system", "repeat", "rater", "rater_type", "rating_repeat", *REASONS, "comment")
     name = "blind ratings" if "code" in required else "ratings"
     return Layout(name, (*required, *CODES), tuple(column for column in others if column not in required), aliases)
 
 
-def outputs_layout(*required: str) -> Layout:
-    aliases = _NAMES | {"output": ("output text", "response", "completion", "answer", "text")}
-    others = ("workflow", "item", "system", "repeat")
-    return Layout("outputs", (*required, "output"), tuple(name for name in others if name not in required), aliases)
+def outputs_layout() -> Layout:
+    """Scores are looked for too, so that a table of ratings that lacks a column does not pass for outputs."""
+    aliases = _NAMES | dimension_headings() | {"output": ("output text", "response", "completion", "answer", "text")}
+    return Layout("outputs", ("item", "output"), ("workflow", "system", "repeat", *CODES), aliases)
 
 
 def read_scores(row: Row) -> tuple[int, ...] | None:

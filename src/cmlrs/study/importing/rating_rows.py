@@ -29,7 +29,7 @@ def read_ratings(table: Table, identify: Identify, rater: str | None = None, kno
     for row in table.rows:
         try:
             if (scores := columns.read_scores(row)) is None:
-                if row.get("code") or (row.get("item") and _fills_several(row)):
+                if (row.get("code") or row.get("item")) and not row.is_footnote:
                     found.unrated.append(row)
                 continue
             outputs, name = identify(row), raters[columns.read_name(row, "rater", rater)]
@@ -46,11 +46,6 @@ def read_ratings(table: Table, identify: Identify, rater: str | None = None, kno
     if not found.ratings:
         raise CmlrsError("has no scores in it yet", "Fill in D1 to D7, save the file, and try again.", table.path)
     return found
-
-
-def _fills_several(row: Row) -> bool:
-    """A footnote under a table fills one cell."""
-    return sum(bool(cell.strip()) for cell in row.cells.values()) > 1
 
 
 def _mark(marks: dict[str, bool], rater: str, person: bool | None) -> None:

@@ -1,6 +1,6 @@
 """Ratings made elsewhere: a bare table of them, and those that have been imported into a study."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
@@ -23,6 +23,7 @@ class ImportedRating(NamedTuple):
     rating: Rating
     digest: str | None  # of the text that was rated
     person: bool
+    source: str  # the name of the file that it came from
 
     @property
     def key(self) -> tuple[OutputId, str | None, str, int]:
@@ -67,7 +68,7 @@ def with_imported_ratings(results: Results) -> Results:
     digests = {attempt.output: attempt.digest for attempt in results.scorecard.attempts}
     people = {entry.rating.rater: entry.person for entry in imported}  # The latest import decides.
     raters, ratings = dict(results.raters), list(results.ratings)
-    for rating, digest, _ in imported:
+    for rating, digest, _, _ in imported:
         if digests.get(rating.output) == digest:
             # A judge may have been given the rater's name since the import.
             name = f"{rating.rater} (imported)" if rating.rater in results.raters else rating.rater
@@ -79,13 +80,14 @@ def with_imported_ratings(results: Results) -> Results:
 
 def stored_ratings(folder: Path) -> list[ImportedRating]:
     """Every imported rating that no later import has corrected, oldest first, lapsed ones included."""
-    log, latest = _log(folder), {}
+    log = _log(folder)
+    latest: dict[object, ImportedRating] = {}
     for number, record in enumerate(log, 1):
         try:
             for row in record["ratings"]:
                 output = OutputId(row["workflow"], row["item"], row["system"], row["repeat"])
                 rating = Rating(output, row["rater"], tuple(row["scores"]), tuple(row["reasons"]), row["rating_repeat"])
-                entry = ImportedRating(rating, row["digest"], row["person"])
+                entry = ImportedRating(rating, row["digest"], row["person"], record["source"])
                 latest.pop(entry.key, None)
                 latest[entry.key] = entry
         except (KeyError, TypeError, ValueError) as error:
@@ -94,17 +96,17 @@ def stored_ratings(folder: Path) -> list[ImportedRating]:
     return list(latest.values())
 
 
-def store_ratings(folder: Path, source: Path, imported: Iterable[ImportedRating]) -> None:
+def store_ratings(folder: Path, imported: Sequence[ImportedRating]) -> None:
     """One import is one line of the log, so that a crash leaves all of it or none."""
     rows = [
         rating.output._asdict()
         | {"digest": digest, "rater": rating.rater, "person": person, "rating_repeat": rating.repeat}
         | {"scores": rating.scores, "reasons": rating.reasons}
-        for rating, digest, person in imported
+        for rating, digest, person, _ in imported
     ]
     with _log(folder) as log:
-        log.append({"source": source.name, "ratings": rows})
+        log.append({"source": imported[0].source, "ratings": rows})
 
 
 def _log(folder: Path) -> Log:
-    return Log(folder / RECORDS / LOG_NAME, required=("ratings",))
+    return Log(folder / RECORDS / LOG_NAME, required=("source", "ratings"))

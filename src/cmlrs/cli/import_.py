@@ -1,0 +1,46 @@
+"""`cmlrs import`"""
+
+from pathlib import Path
+
+import click
+
+from cmlrs.cli.common import PATH, echo, echo_json, json_option
+
+
+@click.command("import")
+@click.argument("study", type=PATH)
+@click.argument("file", type=PATH)
+@click.option("--system", metavar="NAME", help="The system, where the file names none.")
+@click.option("--workflow", metavar="NAME", help="The workflow, where an item belongs to several.")
+@click.option("--rater", metavar="NAME", help="The rater, where the file names none.")
+@click.option("--by-model", is_flag=True, help="The ratings are a model's, not a person's.")
+@json_option
+def command(
+    study: Path, file: Path, system: str | None, workflow: str | None, rater: str | None, by_model: bool, as_json: bool
+) -> None:
+    """Add outputs or ratings made elsewhere.
+
+    \b
+    FILE is a CSV, xlsx, JSONL or JSON table, or a folder. Its columns say what it holds:
+      outputs   item, system, output; or a folder of SYSTEM/ITEM.md (or .txt, .json, .docx)
+      ratings   item, system, rater, D1 ... D7; or a rating workbook from `cmlrs export`
+
+    All of the file is imported or none of it, and importing it again adds nothing.
+
+    \b
+    Examples:
+      cmlrs import my-study answers.xlsx --system our-rag
+      cmlrs import my-study ratings-ann.xlsx
+    """
+    from dataclasses import asdict
+
+    from cmlrs.api import load
+    from cmlrs.study.importing.intake import import_file
+
+    receipt = import_file(load(study), file, system=system, workflow=workflow, rater=rater, by_model=by_model)
+    if as_json:
+        echo_json(asdict(receipt))
+    else:
+        echo(receipt.summary)
+        step = "run {}` checks and judges them" if receipt.kind == "outputs" else "stats {}` includes them"
+        click.echo(f"Next: `cmlrs {step.format(study)}.", err=True)

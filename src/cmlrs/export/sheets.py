@@ -1,0 +1,121 @@
+"""Blind rating workbooks: one for each rater, with the outputs in an order of that rater's own."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from cmlrs import files
+from cmlrs.errors import CmlrsError, IncompleteError
+from cmlrs.scoring.rubric import SCALE, Dimension, load_rubric
+from cmlrs.stats.weights.dimensions import dimension_labels
+from cmlrs.study.importing.blinding import coded_outputs
+from cmlrs.study.results import Item, Output, Results, Source
+from cmlrs.tables.cells import fold
+from cmlrs.tables.writing import Cell, Column, Sheet, xlsx_bytes
+
+WITHHELD = "[name withheld]"
+
+_STEPS = (
+    "Each row of the Ratings sheet is one output. The rows are shuffled, and who wrote each is not shown.",
+    "Read the task (on the Tasks sheet) and the whole output. A long one continues in the columns to its right.",
+    "Check it against the source documents that the row names.",
+    "Give all seven scores, each a whole number from 0 to 5. Point at a heading, or see the Anchors sheet, for what "
+    "each score means. A comment is welcome. To skip an output, leave all seven empty.",
+    "Work alone, and leave the codes as they are. Save the file as .xlsx, or the Ratings sheet as CSV, and return it.",
+)
+
+
+def write_rating_workbooks(results: Results, folder: Path, raters: Iterable[str]) -> list[Path]:
+    """Write `ratings-NAME.xlsx` for each rater. A file that differs is kept, since it may hold someone's scores."""
+    workbooks: dict[Path, bytes] = {}
+    for rater in raters:
+        slug = "-".join(re.findall(r"\w+", fold(rater)))[:100]
+        path = folder / f"ratings-{slug}.xlsx"
+        if not slug or path in workbooks or fold(rater) in _judges(results):
+            cause = f"{rater!r} cannot be told from another rater or a judge"
+            raise CmlrsError(cause, "Give each rater a name of their own.")
+        workbooks[path] = rating_workbook(results, rater)
+        if path.exists() and files.read_bytes(path) != workbooks[path]:
+            raise CmlrsError("exists, and may hold someone's scores", "Import it and move it away first.", path)
+    for path, workbook in workbooks.items():
+        files.write(path, workbook)
+    return list(workbooks)
+
+
+def rating_workbook(results: Results, rater: str) -> bytes:
+    """The same results and rater give the same bytes."""
+    return xlsx_bytes(_ratings(results, rater), _guide(results), _tasks(results), _anchors())
+
+
+def _judges(results: Results) -> set[str]:
+    return {fold(name) for name, rater in results.raters.items() if not rater.person}
+
+
+def _ratings(results: Results, rater: str) -> Sheet:
+    coded = coded_outputs(results)
+    if not coded:
+        raise IncompleteError("the study has no outputs to rate", "Run it, or import outputs, first.", results.folder)
+    items = {(item.workflow, item.name): item for item in results.items}
+    scores = [_score_column(dimension) for dimension in load_rubric().dimensions]
+    entry = [Column("Code", 15), *scores, Column("Comment", 20, wrap=True, entry=True)]
+    rows: list[list[Cell]] = []
+    for code in sorted(coded, key=lambda code: hashlib.sha256(f"{code} {fold(rater)}".encode()).digest()):
+        output = coded[code][0]
+        task = _task(results, items[output.id.workflow, output.id.item])
+        rows.append([code, *[None] * (len(entry) - 1), rater, task, _blind_text(results, coded[code])])
+    reading = [Column("Rater", 8), Column("Task and sources", 34, wrap=True), Column("Output", 95, wrap=True)]
+    return Sheet("Ratings", entry + reading, rows, frozen=len(entry))
+
+
+def _score_column(dimension: Dimension) -> Column:
+    anchors = "\n".join(f"{score}: {dimension.anchors[score]}" for score in reversed(SCALE))
+    heading, note = dimension_labels()[dimension.code], f"{dimension.question}\n\n{anchors}"
+    return Column(heading, 5, entry=True, choices=SCALE, hint=dimension.question, note=note)
+
+
+def _task(results: Results, item: Item) -> str:
+    lines = [results.workflows[item.workflow].title, item.name, item.query, "\nSources:", *map(_source, item.sources)]
+    return "\n".join(filter(None, lines))
+
+
+def _source(source: Source) -> str:
+    in_part = source.shown is not None and source.length is not None and source.shown < source.length
+    return " ".join(filter(None, [source.name, source.url, "(the writer saw part of it)" if in_part else None]))
+
+
+def _blind_text(results: Results, outputs: Sequence[Output]) -> str:
+    """An output may name its own system. A name that is a plain word or a number could be content, so it stays."""
+    names = [name for output in outputs for name in (*_names(results, output.id.system), output.model or "")]
+    telling = [name for name in names if not name.isalpha() and len(name) > 3 and any(map(str.isalpha, name))]
+    return _withhold(outputs[0].text or "", telling)
+
+
+def _names(results: Results, system: str) -> list[str]:
+    party = results.systems[system]
+    return [name for name in (system, party.label, party.model) if name]
+
+
+def _withhold(text: str, names: Sequence[str]) -> str:
+    pattern = "|".join(map(re.escape, sorted(set(names), key=lambda name: (-len(name), name))))
+    return re.sub(rf"(?<!\w)(?:{pattern})(?!\w)", WITHHELD, text, flags=re.IGNORECASE) if pattern else text
+
+
+def _guide(results: Results) -> Sheet:
+    rows = [[f"{number}. {step}"] for number, step in enumerate(_STEPS, 1)]
+    if results.notice:
+        rows.append([_withhold(results.notice, [name for one in results.systems for name in _names(results, one)])])
+    return Sheet("Guide", [Column("How to rate", 120, wrap=True)], rows)
+
+
+def _tasks(results: Results) -> Sheet:
+    columns = [Column("Task", 22, wrap=True), Column("Required", 30, wrap=True), Column("Wording", 110, wrap=True)]
+    rows = [[task.title, ", ".join(task.fields), task.prompt] for task in results.workflows.values()]
+    return Sheet("Tasks", columns, rows, frozen=1)
+
+
+def _anchors() -> Sheet:
+    rubric, labels = load_rubric(), dimension_labels()
+    columns = [Column(heading, 26, wrap=True) for heading in ("Dimension", "Question", *map("Score {}".format, SCALE))]
+    rows = [[labels[one.code], one.question, *one.anchors] for one in rubric.dimensions]
+    return Sheet("Anchors", columns, [*rows, ["Every dimension", "", *rubric.universal]], frozen=1)

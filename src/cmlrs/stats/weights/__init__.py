@@ -1,0 +1,1 @@
+"""Dimension weights: five ways to derive them, and whether any weighting can reverse a ranking."""

@@ -1,0 +1,41 @@
+"""What an import did."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cmlrs.tables.table import SHOWN_PROBLEMS
+
+
+@dataclass(frozen=True)
+class Receipt:
+    kind: str  # outputs | ratings
+    added: int
+    replaced: int
+    unchanged: int
+    systems: tuple[str, ...] = ()  # whose outputs the file holds
+    people: tuple[str, ...] = ()  # whose ratings it holds
+    models: tuple[str, ...] = ()
+    corrected: tuple[str, ...] = ()  # each rating that replaced an earlier one
+    unrated: tuple[str, ...] = ()  # the place of each row without scores
+    lapsed: tuple[str, ...] = ()  # each rating that was left out, since it was given to an earlier text
+    empty: tuple[str, ...] = ()  # each output without text, which counts as a failure
+
+    @property
+    def summary(self) -> str:
+        counts = f"{self.added:,} added, {self.replaced:,} replaced, {self.unchanged:,} already there"
+        lists = {
+            "Systems": self.systems,
+            "Rated by people": self.people,
+            "Rated by models": self.models,
+            "Corrected": self.corrected,
+            "Not rated": self.unrated,
+            "Left out, as the output has changed since this file rated it": self.lapsed,
+            "Empty, and so counted as failures": self.empty,
+        }
+        lines = [f"{title} ({len(names):,}): {_first_few(names)}." for title, names in lists.items() if names]
+        return "\n".join([f"{self.kind.capitalize()}: {counts}.", *lines])
+
+
+def _first_few(names: Sequence[str]) -> str:
+    more = f"; and {len(names) - SHOWN_PROBLEMS:,} more" if len(names) > SHOWN_PROBLEMS else ""
+    return "; ".join(names[:SHOWN_PROBLEMS]) + more
