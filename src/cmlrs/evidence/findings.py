@@ -23,6 +23,7 @@ class Finding:
     passage: str | None = None
     match: str | None = None  # the part of `passage` that supports it, or comes nearest
     formula: str | None = None  # for a derived figure
+    cited_document: str | None = None  # set only when the output attributes it to the wrong document
 
     @property
     def is_open(self) -> bool:

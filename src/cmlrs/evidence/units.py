@@ -1,0 +1,90 @@
+"""Currencies and scales, as written beside a number or declared for a whole table."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+_CODES = (
+    "USD EUR GBP JPY CHF SEK NOK DKK ISK CAD AUD NZD HKD SGD TWD CNY INR KRW BRL MXN ZAR PLN CZK HUF TRY RUB ILS AED "
+    "SAR QAR IDR MYR THB PHP CLP COP ARS NGN"
+)
+# "$" and "kr" stand for themselves: each is shared by several currencies.
+SYMBOLS = {code: code for code in _CODES.split()} | {
+    "US$": "USD", "U.S.$": "USD", "$US": "USD", "C$": "CAD", "CA$": "CAD", "Cdn$": "CAD", "A$": "AUD", "AU$": "AUD",
+    "NZ$": "NZD", "HK$": "HKD", "S$": "SGD", "NT$": "TWD", "R$": "BRL", "$": "$", "€": "EUR", "£": "GBP", "¥": "¥",
+    "₹": "INR", "Rs.": "INR", "Rs": "INR", "₩": "KRW", "₪": "ILS", "RMB": "CNY", "kr": "kr", "kr.": "kr", "Euro": "EUR",
+}  # fmt: skip
+_NAMES = {
+    "us dollar": "USD", "u.s. dollar": "USD", "canadian dollar": "CAD", "australian dollar": "AUD",
+    "hong kong dollar": "HKD", "singapore dollar": "SGD", "dollar": "$", "euro": "EUR", "pounds sterling": "GBP",
+    "sterling": "GBP", "british pound": "GBP", "yen": "JPY", "yuan": "CNY", "renminbi": "CNY", "rupee": "INR",
+    "swiss franc": "CHF", "swedish kronor": "SEK", "kronor": "SEK", "norwegian kroner": "NOK", "danish kroner": "DKK",
+    "kroner": "kr",
+}  # fmt: skip
+_SHARED = {
+    "$": {"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN"},
+    "kr": {"SEK", "NOK", "DKK", "ISK"},
+    "¥": {"JPY", "CNY"},
+}
+SCALES = {
+    "thousand": 1e3, "k": 1e3, "tsd": 1e3, "lakh": 1e5, "million": 1e6, "m": 1e6, "mm": 1e6, "mn": 1e6, "mln": 1e6,
+    "mil": 1e6, "mio": 1e6, "crore": 1e7, "billion": 1e9, "b": 1e9, "bn": 1e9, "bln": 1e9, "bil": 1e9, "mrd": 1e9,
+    "trillion": 1e12, "t": 1e12, "tn": 1e12, "trn": 1e12,
+}  # fmt: skip
+SCALE_NAMES = {1.0: "units", 1e3: "thousands", 1e5: "lakhs", 1e6: "millions", 1e7: "crores", 1e9: "billions"}
+
+SYMBOL = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
+NAME = "(?i:(?:{})s?)".format("|".join(map(re.escape, _NAMES)))
+
+_CURRENCY = re.compile(rf"(?<![A-Za-z])(?:[MTk]?({SYMBOL})(?:mm?|bn|k)?|({NAME}))(?![A-Za-z])")
+_SCALE = re.compile(
+    rf"(?<![\d.] )(?<![a-z\d])(?:in ?)?(?P<word>thousand|million|billion|lakh|crore)s?\b"
+    rf"|(?:[$€£¥(]|\b(?:{_CODES.lower().replace(' ', '|')}|rmb|in)|, ) ?['’]?(?P<short>mm|mn|m|bn|b|k|000)(?:['’]?s)?\b(?![,.]\d|[&-])"
+    r"(?<!\(b)(?<!\(k)(?<!, 000)|(?<!\d)['’](?P<zeros>000)|\b(?P<prefix>[mtk])(?:eur|sek|nok|dkk|usd|chf)\b"
+)
+_PERCENT = re.compile(r"(?<![\d)])(?<![\d)] )%|\bper ?cent|\bpct\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Units:
+    """What a heading says of the bare numbers under it."""
+
+    scale: float | None = None
+    currency: str | None = None
+    percent: bool = False
+
+    def within(self, outer: "Units") -> "Units":
+        """These units, completed by those of a wider heading."""
+        if self.percent or outer is NO_UNITS:
+            return self
+        percent = outer.percent and self.scale is None and self.currency is None
+        return Units(self.scale or outer.scale, self.currency or outer.currency, percent)
+
+
+NO_UNITS = Units()
+
+
+@lru_cache(maxsize=2048)
+def declared_units(heading: str) -> Units:
+    """The units in a heading such as "(in millions of euros)", "€m" or "% change"."""
+    lower = heading.lower()
+    scale = None
+    if found := _SCALE.search(lower):
+        word = found[found.lastgroup or 0]
+        scale = 1e3 if word in ("000", "t") else SCALES[word]
+    currencies = {currency_of(symbol or name) for symbol, name in _CURRENCY.findall(heading)}
+    currency = currencies.pop() if len(currencies) == 1 else None
+    percent = scale is None and _PERCENT.search(lower) is not None
+    return Units(scale, currency, percent) if scale or currency or percent else NO_UNITS
+
+
+def currency_of(written: str) -> str:
+    name = written.lower()
+    return SYMBOLS.get(written) or _NAMES.get(name) or _NAMES[name[:-1]]
+
+
+def same_currency(one: str | None, other: str | None) -> bool:
+    """Whether the two can be the same. An unknown currency can be any."""
+    if one is None or other is None or one == other:
+        return True
+    return other in _SHARED.get(one, ()) or one in _SHARED.get(other, ())
