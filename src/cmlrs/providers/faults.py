@@ -34,7 +34,8 @@ _TOO_LARGE = re.compile(
 )
 _RETRY_DELAY = re.compile(r'"retryDelay": ?"(\d{1,9}(?:\.\d{1,9})?)s"')
 # By name, since each SDK brings its own HTTP library and none is imported here.
-_NEVER_CONNECTED = {"ClientConnectorError", "ConnectionTimeoutError", "ConnectError", "ClientHttpProxyError"}
+_AIOHTTP_UNCONNECTED = {"ClientConnectorError", "ConnectionTimeoutError", "ClientHttpProxyError"}
+_HTTPX_UNCONNECTED = {"ConnectError", "ConnectTimeout", "ProxyError"}
 _DROPPED = {"APIConnectionError", "ClientError", "HttpProcessingError", "TransportError", "ConnectionError"}
 
 
@@ -54,7 +55,8 @@ def diagnose(error: Exception, settings: ModelSettings) -> Fault:
     chain = list(_causes(error))
     names = {kind.__name__ for link in chain for kind in type(link).__mro__}
     detail = next((str(link) for link in reversed(chain) if str(link)), "")
-    if names & _NEVER_CONNECTED:
+    # Over aiohttp, the SDKs call a dropped connection a ConnectError too, so aiohttp's own word decides.
+    if names & (_AIOHTTP_UNCONNECTED if "ClientError" in names else _HTTPX_UNCONNECTED):
         remedy = "Check base_url, the network and that the server is running."
         return Fault("unreachable", "the server cannot be reached", remedy, detail)
     if "TimeoutError" in names:

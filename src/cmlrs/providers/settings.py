@@ -76,7 +76,9 @@ class ModelSettings(BaseModel):
 
     @field_validator("base_url")
     @classmethod
-    def _plain_address(cls, value: str) -> str:
+    def _plain_address(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
         parts = urlsplit(value)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("must be an address such as http://127.0.0.1:8080/v1")
@@ -86,8 +88,8 @@ class ModelSettings(BaseModel):
 
     @field_validator("api_key_env")
     @classmethod
-    def _variable_name(cls, value: str) -> str:
-        if not (value.isascii() and value.isidentifier()):
+    def _variable_name(cls, value: str | None) -> str | None:
+        if value is not None and not (value.isascii() and value.isidentifier()):
             raise ValueError("must be the name of a variable, such as GATEWAY_KEY; the key itself goes in .env")
         return value
 
