@@ -36,5 +36,5 @@ def _regression(pairing: Pairing, system: str, baseline: str, margin: float, los
         verdict, reason = "fail" if lost else "refer", f"what is missing could hide a loss of {margin:g}"
     else:
         verdict, reason = "fail" if lost else "refer", f"too few items to rule out a loss of {margin:g}"
-    measured = f"{signed_effect(effect)} on {counted(effect.items, 'shared item')}, {p_value(p)}"
+    measured = f"the gap is {signed_effect(effect)} on {counted(effect.items, 'shared item')}, {p_value(p)}"
     return Regression(system, baseline, verdict, (reason, measured, *failures), effect, p)

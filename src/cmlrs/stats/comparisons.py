@@ -84,7 +84,9 @@ class Pairing:
         items = Groups(panel.system_of_output, panel.item_of_output)
         due = items.sum(panel.is_due)
         worst = values * (entries.sizes / due[items.of_row[entries.pick(outputs.pick(panel.output))]])
-        idle_system, idle_item = (items.pick(codes)[due == 0] for codes in (panel.system_of_output, panel.item_of_output))
+        idle_system, idle_item = (
+            items.pick(codes)[due == 0] for codes in (panel.system_of_output, panel.item_of_output)
+        )
 
         system = entries.pick(outputs.pick(panel.system))
         return {
@@ -118,8 +120,10 @@ def _compare(pairing: Pairing, first: str, second: str, margin: float) -> Compar
     forward, backward = pairing.at_worst(first, second), pairing.at_worst(second, first)
     better = forward if effect.value >= 0 else backward
     close = shared.is_above(-margin) and effect.high < margin
-    equivalent = close and all(case.is_above(-margin) for case in (forward, backward) if case)
-    outcome: Outcome = "equivalent" if equivalent else "incomplete" if close else "undecided"
+    cases = [case for case in (forward, backward) if case]
+    equivalent = close and all(case.is_above(-margin) for case in cases)
+    hidden_loss = close or any(case.test(-1)[0] < LEVEL for case in cases)
+    outcome: Outcome = "equivalent" if equivalent else "incomplete" if hidden_loss else "undecided"
     return Comparison(
         *(first, second, outcome, effect.items, effect.value, effect.low, effect.high, p, exact),
         p_holm=better.test()[0] if better else p,

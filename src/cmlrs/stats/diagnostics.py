@@ -10,7 +10,7 @@ from cmlrs.scoring.ratings import Party
 from cmlrs.stats import ranking
 from cmlrs.stats.agreement import MAX_PAIRED_RATERS
 from cmlrs.stats.coefficients import alpha_interval, pearson
-from cmlrs.stats.groups import Codes, Groups, Mask
+from cmlrs.stats.groups import Codes, Groups, Mask, settled
 from cmlrs.stats.intervals import LEVEL, TOP, Design, effect
 from cmlrs.stats.panel import Panel
 from cmlrs.stats.records import Consistency, Diagnosis, Effect, Omission
@@ -19,8 +19,8 @@ from cmlrs.stats.standings import Means, known_means
 
 _UNDEFINED = {
     "leniency": "no other rater scored the same outputs",
-    "self_preference": "it shares with another rater no item with both its own output and another system's",
-    "family_preference": "it shares with another rater no item with both its family's output and another's",
+    "self_preference": "it needs its own model's outputs, another system's on the same items, and a second rater",
+    "family_preference": "it needs its family's outputs, another family's on the same items, and a second rater",
     "length_preference": "too few items have outputs of known, differing lengths and a second rater",
     "length_correlation": "lengths are unknown, or they or its scores do not vary",
     "repeats": "it rated no output twice",
@@ -31,6 +31,11 @@ _UNDEFINED = {
 def diagnose(means: Means) -> dict[str, Diagnosis]:
     examiner = _Examiner(means)
     return {name: examiner.diagnose(code) for code, name in enumerate(means.panel.raters)}
+
+
+def _model(name: str, party: Party) -> str:
+    """A bare table names no models, and there a rater and a system of one name are taken to be one model."""
+    return party.model or name.casefold()
 
 
 class _Examiner:
@@ -44,19 +49,27 @@ class _Examiner:
         attempts = panel.scorecard.attempts
         self.doublings = np.log2(np.array([attempt.length or np.nan for attempt in attempts], float))[panel.output]
         self.has_findings = np.array([bool(attempt.open_findings) for attempt in attempts], bool)[panel.output]
+        self.models: dict[str, list[int]] = defaultdict(list)
+        self.families: dict[str, list[int]] = defaultdict(list)
+        for code, name in enumerate(panel.systems):
+            system = panel.scorecard.systems[name]
+            self.models[_model(name, system)].append(code)
+            if system.family:
+                self.families[system.family].append(code)
         self.leniency, self.consistency = self._leniency(), _consistency(panel)
 
     def diagnose(self, rater: int) -> Diagnosis:
         panel, rows = self.panel, self.panel.rows_of_rater[rater]
-        party, compared = panel.scorecard.raters[panel.raters[rater]], rows[self.has_peers[rows]]
+        name, compared = panel.raters[rater], rows[self.has_peers[rows]]
+        party = panel.scorecard.raters[name]
         flagged = rows[self.has_findings[rows]]
         undefined: dict[str, str] = {}
         diagnosis = Diagnosis(
             label=party.label,
             rated=len(rows),
             leniency=self.leniency.get(rater),
-            self_preference=self._preference(compared, party, "model"),
-            family_preference=self._preference(compared, party, "family"),
+            self_preference=self._preference(compared, self.models.get(_model(name, party))),
+            family_preference=self._preference(compared, self.families.get(party.family or "")),
             length_preference=self._length_preference(compared[np.isfinite(self.doublings[compared])]),
             length_correlation=self._length_correlation(rows[np.isfinite(self.doublings[rows])]),
             repeats=self.consistency.get(rater),
@@ -65,7 +78,7 @@ class _Examiner:
             contradicted=tuple(panel.outputs[code] for code in panel.output[flagged[panel.cleared[flagged] > 0]]),
             undefined=undefined,
         )
-        undefined.update({name: why for name, why in _UNDEFINED.items() if getattr(diagnosis, name) is None})
+        undefined.update({key: why for key, why in _UNDEFINED.items() if getattr(diagnosis, key) is None})
         return diagnosis
 
     def _leniency(self) -> dict[int, Effect]:
@@ -73,13 +86,12 @@ class _Examiner:
         design = Design.over_items(panel.rater[rows], panel.workflow[rows], panel.item[rows])
         return dict(zip(design.groups.tolist(), design.spread(self.excess[rows]).effects(), strict=True))
 
-    def _preference(self, rows: Codes, party: Party, trait: str) -> Effect | None:
-        """Its excess on the outputs of systems that share the trait, less its excess on the others of the same item."""
+    def _preference(self, rows: Codes, related: list[int] | None) -> Effect | None:
+        """Its excess on the outputs of related systems, less its excess on the others of the same item."""
         panel = self.panel
-        if (own := getattr(party, trait)) is None:
+        if not related:
             return None
-        related = [getattr(panel.scorecard.systems[name], trait) == own for name in panel.systems]
-        kin, items, excess = np.array(related)[panel.system[rows]], Groups(panel.item[rows]), self.excess[rows]
+        kin, items, excess = np.isin(panel.system[rows], related), Groups(panel.item[rows]), self.excess[rows]
         inside, outside = items.sum(kin), items.sum(~kin)
         both = (inside > 0) & (outside > 0)
         gaps = items.sum(excess * kin)[both] / inside[both] - items.sum(excess * ~kin)[both] / outside[both]
@@ -98,7 +110,8 @@ class _Examiner:
             return None
         slope, slopes = products.sum() / squares.sum(), (products.sum() - products) / remaining
         half = stdtrit(count - 1, 1 - LEVEL / 2) * np.sqrt((count - 1) * slopes.var())
-        return Effect(*(round(float(value), 10) + 0.0 for value in (slope, slope - half, slope + half)), count)
+        value, low, high = settled(np.array([slope, slope - half, slope + half])).tolist()
+        return Effect(value, low, high, count)
 
     def _length_correlation(self, rows: Codes) -> float | None:
         if not len(rows):

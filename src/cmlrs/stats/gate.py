@@ -23,6 +23,8 @@ ENOUGH_ITEMS = 29
 
 Ground = tuple[Verdict, str]
 
+_PARTICIPLES: Mapping[Verdict, str] = {"fail": "failed", "refer": "referred"}
+
 
 def decide(
     scorecard: Scorecard,
@@ -52,7 +54,7 @@ def decide(
     for system, groups in members.items():
         parts = {}
         for workflow, group in groups.items():
-            ruling = _workflow(f"{workflow}/{system}", group, means.by_workflow[system][workflow], rule)
+            ruling = _workflow(f"{workflow or '-'}/{system}", group, means.by_workflow[system][workflow], rule)
             parts[workflow] = workflows[workflow, system] = ruling.under(latest.get(ruling.target))
         estimate = means.of_systems.get(system, Estimate(None, None, None, 0, 0))
         overall[system] = _system(system, parts, estimate, absent.get(system, 0)).under(latest.get(system))
@@ -65,7 +67,9 @@ def decide(
 def _chosen(scorecard: Scorecard, systems: Collection[str], baseline: str | None) -> dict[str, None]:
     for name in (*systems, baseline):
         if name is not None and name not in scorecard.systems:
-            raise CmlrsError(f"there is no system named {name!r}", f"Name one of: {listed(list(scorecard.systems), 20)}.")
+            raise CmlrsError(
+                f"there is no system named {name!r}", f"Name one of: {listed(list(scorecard.systems), 20)}."
+            )
     chosen = dict.fromkeys(systems or (name for name in scorecard.systems if name != baseline))
     if baseline is not None and (baseline in chosen or not chosen):
         raise CmlrsError(f"{baseline!r} cannot be its own baseline", "Name another system of the same study.")
@@ -100,9 +104,6 @@ def _output(attempt: Attempt, ratings: Sequence[Rating], score: float | None, pa
         grounds.append(("fail", "no rating clears the rule"))
     elif split:
         grounds.append(("refer", f"the ratings split: {sum(votes)} of {len(votes)} clear the rule"))
-    for rater, found in breaches:
-        if found:
-            grounds.append(("refer", f"{rater}{'' if rater in raters else ' (a person)'}: {'; '.join(found)}"))
     present = {rating.rater for rating in ratings}
     if votes and not panel.are_people and (lacking := len(raters) - len(present & raters.keys())):
         names = (name for name in raters if name not in present)
@@ -111,6 +112,9 @@ def _output(attempt: Attempt, ratings: Sequence[Rating], score: float | None, pa
         grounds.append(("refer", f"the evidence check has {counted(attempt.open_findings, 'open finding')}"))
     elif attempt.open_findings is None and attempt.digest:
         grounds.append(("refer", "the evidence check has not been run on it"))
+    for rater, found in breaches:
+        if found:
+            grounds.append(("refer", f"{rater}{'' if rater in raters else ' (a person)'}: {'; '.join(found)}"))
 
     verdict, reasons = _weigh(grounds, "every rating clears the rule")
     return Ruling(str(attempt.output), verdict, verdict, reasons, score, attempt.digest, split=split)
@@ -119,9 +123,8 @@ def _output(attempt: Attempt, ratings: Sequence[Rating], score: float | None, pa
 def _workflow(target: str, outputs: Mapping[OutputId, Ruling], estimate: Estimate, rule: Rule) -> Ruling:
     counts = Counter(ruling.verdict for ruling in outputs.values())
     grounds: list[Ground] = [
-        (verdict, f"{counts[verdict]} of {counted(len(outputs), 'output')} {phrase}")
-        for verdict in VERDICTS[:0:-1]
-        for phrase in ["failed" if verdict == "fail" else "referred"]
+        (verdict, f"{counts[verdict]} of {counted(len(outputs), 'output')} {word}")
+        for verdict, word in _PARTICIPLES.items()
         if counts[verdict]
     ]
     if estimate.low is not None and estimate.high is not None:
@@ -151,7 +154,7 @@ def _system(name: str, workflows: Mapping[str, Ruling], estimate: Estimate, abse
 
 
 def _account(ruling: Ruling) -> str:
-    if ruling.decision and not ruling.lapsed:
+    if ruling.decision and ruling.is_rejected:
         return f"rejected by {ruling.decision.by}"
     return "; ".join(ruling.reasons)
 
@@ -171,7 +174,8 @@ def _group(
     counts: Counter[Verdict],
 ) -> Ruling:
     verdict, reasons = _weigh(grounds, otherwise)
-    contents = sorted(f"{member.target}\0{member.digest or ''}\0" for member in members)
+    # Rejections are part of what was signed, so that a later one is not buried under an earlier sign-off of the group.
+    contents = sorted(f"{one.target}\0{one.digest or ''}\0{one.is_rejected}\0" for one in members)
     digest = hashlib.sha256("".join(contents).encode(errors="surrogatepass")).hexdigest()
     tally = {verdict: counts[verdict] for verdict in VERDICTS}
     return Ruling(target, verdict, verdict, reasons, estimate.mean, digest, estimate.low, estimate.high, tally)

@@ -79,7 +79,9 @@ class Design:
 
         # Satterthwaite's degrees of freedom, with the borrowed variances as one term.
         total = groups.sum(terms)
-        noise = groups.sum(~alone * terms**2 / np.maximum(degrees, 1)) + groups.sum(alone * terms) ** 2 / overall_degrees
+        noise = (
+            groups.sum(~alone * terms**2 / np.maximum(degrees, 1)) + groups.sum(alone * terms) ** 2 / overall_degrees
+        )
         freedom = np.divide(total**2, noise, out=np.ones(len(total)), where=noise > 0)
         return Spread(mean, np.sqrt(total), np.clip(freedom, 1, overall_degrees), items, 1 / groups.sum(mass))
 

@@ -41,7 +41,12 @@ def listed(names: Iterable[str], limit: int = 4, total: int | None = None) -> st
 def wrapped(text: str, indent: str = "", bullet: str = "") -> str:
     following = indent + " " * len(bullet)
     return textwrap.fill(
-        text, WIDTH, initial_indent=indent + bullet, subsequent_indent=following, break_on_hyphens=False, break_long_words=False
+        text,
+        WIDTH,
+        initial_indent=indent + bullet,
+        subsequent_indent=following,
+        break_on_hyphens=False,
+        break_long_words=False,
     )
 
 

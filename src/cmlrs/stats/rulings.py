@@ -48,11 +48,16 @@ class Ruling:
     decision: Decision | None = None  # the latest
     lapsed: str | None = None  # why `decision` no longer counts
 
+    @property
+    def is_rejected(self) -> bool:
+        return self.decision is not None and not self.lapsed and self.verdict == "fail"
+
     def under(self, decision: Decision | None) -> "Ruling":
         if decision is None:
             return self
         if decision.digest != self.digest:
-            return replace(self, decision=decision, lapsed="the output has changed since")
+            changed = "its outputs, or people's rejections of them, have" if self.counts else "the output has"
+            return replace(self, decision=decision, lapsed=f"{changed} changed since")
         if decision.verdict == "pass" and worst([self.computed, decision.computed]) != decision.computed:
             lapsed = f"the gate said {decision.computed} then, and says {self.computed} now"
             return replace(self, decision=decision, lapsed=lapsed)

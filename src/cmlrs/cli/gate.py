@@ -1,0 +1,55 @@
+"""`cmlrs gate`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cmlrs.cli.common import PATH, echo, echo_json, json_option
+from cmlrs.cli.rule_options import margin_option, rule_options
+
+
+@click.command("gate")
+@click.argument("source", type=PATH, metavar="STUDY_OR_RATINGS_FILE")
+@click.option("--system", "systems", multiple=True, metavar="NAME", help="Gate only this system; may be repeated.")
+@click.option("--baseline", metavar="NAME", help="Also fail on a real regression from this system.")
+@margin_option
+@rule_options
+@click.option("--all", "everything", is_flag=True, help="List every output with its reasons.")
+@click.option("--junit", type=PATH, metavar="FILE", help="Also write JUnit XML.")
+@json_option
+def command(
+    source: Path,
+    systems: tuple[str, ...],
+    baseline: str | None,
+    margin: float,
+    everything: bool,
+    junit: Path | None,
+    as_json: bool,
+    **rule: Any,
+) -> None:
+    """Pass, fail, or refer to a person. No model is called.
+
+    Exit status: 0 pass; 1 fail; 3 refer. The rule is the study's, unless an option changes it.
+
+    \b
+    Examples:
+      cmlrs gate my-study
+      cmlrs gate my-study --system new --baseline old --junit gate.xml
+      cmlrs gate ratings.csv --threshold 4.5
+    """
+    from cmlrs import files
+    from cmlrs.assessment import assess
+    from cmlrs.stats import gate_formats
+
+    assessment = assess(source, **rule)
+    gate = assessment.gate(systems, baseline, margin)
+    if junit:
+        files.write(junit, gate_formats.junit(gate))
+    if as_json:
+        echo_json({"notice": assessment.notice} | gate_formats.as_json(gate))
+    else:
+        echo(gate_formats.render(gate, assessment.notice, everything))
+        if gate.verdict != "pass" and assessment.folder:
+            click.echo(f"Next: `cmlrs sign {source} TARGET pass|fail --by NAME --reason TEXT` decides one.", err=True)
+    raise SystemExit(gate.exit_code)

@@ -1,0 +1,70 @@
+"""People's sign-offs and overrides, kept in the study's own log."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Literal
+
+from cmlrs.errors import CmlrsError
+from cmlrs.stats.phrases import listed
+from cmlrs.stats.rulings import VERDICTS, Decision, Gate, Ruling
+from cmlrs.study.log import RECORDS, Log, locked
+
+_KEYS = tuple(field.name for field in fields(Decision))
+
+
+def decisions_path(folder: Path) -> Path:
+    return folder / RECORDS / "decisions.jsonl"
+
+
+def read_decisions(folder: Path | None) -> tuple[Decision, ...]:
+    """Every decision ever recorded, oldest first."""
+    if folder is None:
+        return ()
+    log, decisions = Log(decisions_path(folder), _KEYS), []
+    for line, record in enumerate(log, 1):
+        all_text = all(isinstance(record[key], str) for key in _KEYS)
+        if not all_text or record["verdict"] not in ("pass", "fail") or record["computed"] not in VERDICTS:
+            raise CmlrsError("this decision is damaged", "Delete that line, and sign again.", log.path, line)
+        decisions.append(Decision(**{key: record[key] for key in _KEYS}))
+    return tuple(decisions)
+
+
+def signable(gate: Gate, targets: Iterable[str]) -> list[Ruling]:
+    """The ruling that each target names. An output may be named without its workflow, if that leaves no doubt."""
+    exact: dict[str, list[Ruling]] = defaultdict(list)
+    short: dict[str, list[Ruling]] = defaultdict(list)
+    for ruling in gate.rulings:
+        exact[ruling.target].append(ruling)
+    for output, ruling in gate.outputs.items():
+        short[str(output._replace(workflow=""))].append(ruling)
+    found = []
+    for target in dict.fromkeys(targets):
+        match exact.get(target) or short.get(target):
+            case [ruling] if ruling.digest:
+                found.append(ruling)
+            case [ruling]:
+                raise CmlrsError(f"{ruling.target} has no output to decide on", "Run or import it first.")
+            case [*several]:
+                remedy = f"Give it in full: {listed([ruling.target for ruling in several])}."
+                raise CmlrsError(f"{target!r} could mean more than one thing", remedy)
+            case _:
+                hint = "".join(f"Did you mean {name}? " for name in get_close_matches(target, exact, n=1))
+                remedy = f"{hint}`cmlrs gate STUDY --all` lists them."
+                raise CmlrsError(f"there is no output, workflow/system or system named {target!r}", remedy)
+    return found
+
+
+def record_decisions(
+    folder: Path, rulings: Sequence[Ruling], verdict: Literal["pass", "fail"], by: str, reason: str
+) -> None:
+    if verdict not in ("pass", "fail"):
+        raise CmlrsError(f"a person cannot decide {verdict!r}", "Decide pass or fail.")
+    if not by.strip() or not reason.strip():
+        raise CmlrsError("a decision needs a name and a reason", "Give both --by and --reason.")
+    signature = {"verdict": verdict, "by": by.strip(), "reason": reason.strip()}
+    records = [{"target": one.target, **signature, "digest": one.digest, "computed": one.computed} for one in rulings]
+    with locked(folder), Log(decisions_path(folder)) as log:
+        log.append(*records)
