@@ -1,4 +1,4 @@
-"""The limit on how deeply HTML may nest. The parser's time grows with the square of the depth, so it is tested first."""
+"""The limit on how deeply HTML may nest. It is tested before parsing, whose time grows with the depth squared."""
 
 import re
 from collections import Counter

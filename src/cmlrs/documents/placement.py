@@ -67,9 +67,10 @@ def _close_justified_gaps(lines: list[Line]) -> list[Line]:
     """A gap parts columns only if it is wide, or borders a figure, or is not spanned by the prose above or below."""
     closed = []
     for index, line in enumerate(lines):
-        around = [phrase for other in lines[max(index - 1, 0) : index + 2] if other is not line for phrase in other]
+        near = lines[max(index - 1, 0) : index + 2]
+        around = [phrase for other in near if other is not line for phrase in other]
         prose = [phrase for phrase in around if phrase.text.count(" ") >= _PROSE_WORDS - 1][:20]
-        if len(line) == 1 or not prose or any(is_figure(phrase.text) for phrase in line + around):
+        if len(line) == 1 or not prose or any(is_figure(phrase.text) for other in near for phrase in other[1:]):
             closed.append(line)
             continue
         closed.append(kept := line[:1])
@@ -165,9 +166,9 @@ def _widen(headings: Row) -> None:
 
 def _share_out(headings: Row, columns: Row) -> None:
     """Give each heading an equal group of columns, if each is centred over its own."""
-    size, rest = divmod(len(columns), len(headings))
-    groups = [columns[index * size : (index + 1) * size] for index in range(len(headings))]
-    if not rest and all(map(_is_centred, headings, groups)):
+    size, leading = divmod(len(columns), len(headings))
+    groups = [columns[start : start + size] for start in range(leading, len(columns), size)]
+    if all(map(_is_centred, headings, groups)):
         for heading, group in zip(headings, groups, strict=True):
             heading.start, heading.end = group[0].start, group[-1].end
 
@@ -183,7 +184,7 @@ def _stretch(heading: Cell, columns: Row) -> None:
 
 def _is_centred(heading: Cell, group: Row) -> bool:
     start, end = group[0].start, group[-1].end
-    return abs(heading.start + heading.end - start - end) / 2 < 0.4 * (end - start) / len(group)
+    return abs(heading.start + heading.end - start - end) / 2 < 0.45 * (end - start) / len(group)
 
 
 def _paragraph(phrase: Phrase) -> Paragraph:

@@ -26,8 +26,7 @@ _UNSUPPORTED = {
 }
 _PDF = re.compile(rb"%PDF-\d")
 _HTML_DOCUMENT = re.compile(r"<(?:!doctype html|html|body)[\s>]", re.I)
-_HTML_TAG = re.compile(r"<(?:p|div|td|br|font|span|h[1-6])[\s>/]", re.I)
-_FIRST_ROW = re.compile(r"(?<![^\n])(?<!\|\n)\|.*\|$", re.M)
+_HTML_TAG = re.compile(r"<(?:p|div|t[dh]|br|font|span|h[1-6]|b|i|pre|li|img|script|head|title)[\s>/]", re.I)
 
 
 def read(path: str | PathLike[str]) -> Document:
@@ -49,14 +48,15 @@ def from_text(text: str, name: str) -> Document:
 
 
 def read_output(path: str | PathLike[str]) -> str:
-    """An output to be checked. Markdown, text and JSON come as written; Word, PDF and HTML come as Markdown."""
+    """An output to be checked. Markdown, text and JSON come as written; Word and HTML come as Markdown."""
     path = Path(path)
     data = files.read_bytes(path)
     with _naming(path):
         if (pages := _binary_pages(data, path)) is not None:
-            text = _markdown(_document(path.name, *pages))
+            text = _document(path.name, *pages).text
+            text = _markdown(text) if data.startswith(_ZIP) else text  # a PDF's lines are not paragraphs
         elif _is_html(text := _decode(data, path), path.suffix):
-            text = _markdown(_document(path.name, _text_pages(text, path.suffix)))
+            text = _markdown(_document(path.name, _text_pages(text, path.suffix)).text)
         if not text.strip():
             raise CmlrsError("is empty: it holds no text", "Check that it is the right file, and that it was saved.")
     return text
@@ -125,25 +125,20 @@ def _body_pages(text: str, is_html: bool) -> list[str]:
 def _is_html(text: str, suffix: str) -> bool:
     """Old filings in plain text have `<TABLE>` and `<PAGE>`, and Markdown may have a few tags, so those are no sign."""
     opening = text[:65_536].lstrip()
-    tagged = opening.startswith("<")
-    if suffix.lower() in (".htm", ".html", ".xhtml"):
-        return bool(
-            _HTML_DOCUMENT.search(opening)
-            or _HTML_TAG.search(opening)
-            or (tagged and "</" in opening.replace("</TABLE>", ""))
-        )
     if suffix.lower() in (".md", ".markdown"):
-        return bool(_HTML_DOCUMENT.match(opening))
-    return tagged and bool(_HTML_DOCUMENT.search(opening) or _HTML_TAG.search(opening))
+        return _HTML_DOCUMENT.match(opening) is not None
+    may_be = opening.startswith("<") or suffix.lower() in (".htm", ".html", ".xhtml")
+    return may_be and bool(_HTML_DOCUMENT.search(opening) or _HTML_TAG.search(opening))
 
 
-def _markdown(document: Document) -> str:
+def _markdown(text: str) -> str:
     """Paragraphs apart, and a rule under the first row of each table."""
-    text = (
-        re.sub(r"(?<![|\n])\n(?!\n)", "\n\n", document.text)
-        if not document.name.lower().endswith(".pdf")
-        else document.text
-    )
-    return _FIRST_ROW.sub(
-        lambda row: f"{row[0]}\n|{'---|' * (row[0].count('|') - row[0].count(chr(92) + '|') - 1)}", text
-    )
+    lines, in_table = [], False
+    for line in text.split("\n"):
+        is_row = line.startswith("|")
+        if line:
+            lines += [line] if is_row and in_table else ["", line]
+        if is_row and not in_table:
+            lines.append("|" + "---|" * (line.count("|") - line.count("\\|") - 1))
+        in_table = is_row
+    return "\n".join(lines[1:])

@@ -239,9 +239,9 @@ class _Reader:
             yield _Run(" ", layout.BOLD)
         elif element.tag == _PICTURE:
             yield Mark.PICTURE
-        elif link := self.document.part.rels.get(element.get(qn("r:id")) if element.tag == _LINK else None):
-            if link.is_external and link.target_ref.rstrip("/") not in element.xpath("string()"):
-                yield _Run(f" ({link.target_ref})", layout.PLAIN)
+        elif element.tag == _LINK and (link := self.document.part.rels.get(element.get(qn("r:id")))):
+            is_unseen = link.is_external and link.target_ref.rstrip("/") not in element.xpath("string()")
+            yield _Run(f" ({link.target_ref})" if is_unseen else "", layout.PLAIN)
 
     def _run(self, run: Element) -> Iterator[_Run | Block]:
         if (font := run.find(_FONT)) is None:

@@ -1,0 +1,172 @@
+"""JSON in an output, rewritten as tables and labelled lines, with the way back to the characters that were written.
+
+In JSON every string stands in quotation marks and a citation is merely the next member. Rewritten, a value has
+its label before it, and its quotation and citation stand in the same row.
+"""
+
+import json
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cmlrs.errors import CmlrsError
+
+MAX_DEPTH = 100
+
+_JSON_START = r'\s*+(?:\[\s*+)*+(?:\{\s*+"|(?<=\[)"[^"\n]*+"\s*+[,\]])'
+_WHOLE = re.compile(_JSON_START)
+_FENCED = re.compile(rf"^```(?i:json)?[ \t]*\n(?={_JSON_START})(.*?)(?:^```|\Z)", re.M | re.S)
+_TOKEN = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?|([{\[])|([}\]])|([^\s,"{}\[\]]++)', re.S)
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4})++|\\["\\/bfnrt]')
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z\d])")
+
+_NAMES = {"field", "name", "label", "term"}
+_VALUES = {"value", "answer"}
+_QUOTES = {"quote", "quotes", "quotation", "excerpt", "source quote", "source text"}
+_PAGES = {"page", "pages", "page number", "source page"}
+_EVIDENCE = {"citation", "citations", "source", "sources", "reference", "section", "document", *_PAGES, *_QUOTES}
+_SMALL_RECORD = 8  # members; a citation in a larger object is not for each of them
+
+
+class _Piece(NamedTuple):
+    """Text, and the characters of the output that it stands for. What we add has none."""
+
+    text: str
+    start: int = -1
+    end: int = -1
+
+
+class _Member(NamedTuple):
+    key: _Piece | None
+    value: list[_Piece]
+
+    @property
+    def name(self) -> str:
+        return self.key.text.lower() if self.key else ""
+
+
+class _Line(NamedTuple):
+    position: int  # in the output
+    header: list[_Piece]  # of the table that it is a row of, if it is one
+    pieces: list[_Piece]
+
+
+@dataclass
+class _Container:
+    path: list[_Piece]  # the keys that lead to it
+    is_listed: bool = False  # an element of an array
+    members: list[_Member] = field(default_factory=list)
+
+
+class Unpacked:
+    def __init__(self, output: str) -> None:
+        pieces = list(_pieces(output))
+        self.text = "".join(piece.text for piece in pieces)
+        self._places: list[int] = []
+        self._written: list[_Piece] = []
+        place = 0
+        for piece in pieces:
+            if piece.start >= 0 and piece.text:
+                self._places.append(place)
+                self._written.append(piece)
+            place += len(piece.text)
+
+    def written(self, start: int, end: int) -> tuple[int, int]:
+        """Where a stretch of `text` stands in the output."""
+        first, last = max(bisect_right(self._places, start) - 1, 0), max(bisect_left(self._places, end) - 1, 0)
+        if first < last and start >= self._places[first] + len(self._written[first].text):
+            first += 1
+        low, high = self._place(first, start), self._place(last, end)
+        return min(low, high), max(low, high)
+
+    def _place(self, index: int, position: int) -> int:
+        piece, offset = self._written[index], max(position - self._places[index], 0)
+        return piece.end if offset >= len(piece.text) else min(piece.start + offset, piece.end)
+
+
+def _pieces(output: str) -> Iterator[_Piece]:
+    done = 0
+    for start, end in [(0, len(output))] if _WHOLE.match(output) else [m.span(1) for m in _FENCED.finditer(output)]:
+        fence = output.rfind("```", done, start) if start else 0
+        yield _Piece(output[done:fence], done, fence)
+        lines = [line for container in _containers(output, start, end) for line in _lines(container)]
+        header = ""
+        for line in sorted(lines, key=lambda line: line.position):
+            if header != (header := "".join(piece.text for piece in line.header)):
+                yield from (_Piece("\n"), *line.header)
+            yield from (*line.pieces, _Piece("\n"))
+        done = min(end + 3, len(output))
+    yield _Piece(output[done:], done, len(output))
+
+
+def _containers(output: str, start: int, end: int) -> list[_Container]:
+    """Forgiving, since a reply that was cut short still has figures to check."""
+    found = [_Container([])]
+    stack, key = found[:], None
+    for token in _TOKEN.finditer(output, start, end):
+        string, colon, opener, closer, bare = token.groups()
+        if colon:
+            key = _Piece(_WORD_BREAK.sub(" ", "".join(piece.text for piece in _string(token))), *token.span(1))
+            continue
+        if opener:
+            if len(stack) > MAX_DEPTH:
+                raise CmlrsError(f"The output nests JSON more deeply than the limit of {MAX_DEPTH}", "Flatten it.")
+            stack.append(_Container([*stack[-1].path, key] if key else stack[-1].path, not key and len(stack) > 1))
+            found.append(stack[-1])
+        elif closer:
+            if len(stack) > 1:
+                stack.pop()
+        else:
+            value = _Piece("not stated" if bare == "null" else bare or "", *token.span())
+            stack[-1].members.append(_Member(key, [value] if string is None else list(_string(token))))
+        key = None
+    return found
+
+
+def _string(token: re.Match[str]) -> Iterator[_Piece]:
+    done, end = token.span(1)
+    for escape in _ESCAPES.finditer(token.string, done, end):
+        yield _Piece(token.string[done : escape.start()], done, escape.start())
+        yield _Piece(json.loads(f'"{escape[0]}"').encode(errors="replace").decode(), *escape.span())
+        done = escape.end()
+    yield _Piece(token.string[done:end], done, end)
+
+
+def _lines(container: _Container) -> Iterator[_Line]:
+    """A record, whose members belong together, is one row of a table. Any other member is a line of its own."""
+    members, path = container.members, container.path[-3:]
+    names = {member.name for member in members}
+    is_small = (container.is_listed or (path and names & _EVIDENCE)) and len(members) <= _SMALL_RECORD
+    if not members or "" in names or not (names & _VALUES or is_small):
+        for member in members:
+            keys = [*path, member.key] if member.key else path
+            value = _spelt(keys[-1].text.lower() if keys else "", member.value)
+            yield _Line(member.value[0].start, [], [_Piece("- "), *_label(keys), _Piece(": " * bool(keys)), *value])
+        return
+    naming = next((member for member in members if member.name in _NAMES), None)
+    others = sorted((member for member in members if member is not naming), key=lambda member: member.name in _EVIDENCE)
+    header = _row([[_Piece("field")], *([member.key] for member in others if member.key)])
+    label = _label([*path, *naming.value[:1]] if naming else path)
+    rule = _Piece("\n|" + "---|" * (len(others) + 1) + "\n")
+    yield _Line(members[0].value[0].start, [*header, rule], _row([label, *(member.value for member in others)]))
+
+
+def _label(keys: list[_Piece]) -> list[_Piece]:
+    return [piece for key in keys for piece in (_Piece(" / "), key._replace(text=key.text[:100]))][1:]
+
+
+def _row(cells: list[list[_Piece]]) -> list[_Piece]:
+    row = [_Piece("| ")]
+    for cell in cells:
+        row += [piece._replace(text=piece.text.replace("|", " ").replace("\n", " ")) for piece in cell]
+        row.append(_Piece(" | "))
+    return row
+
+
+def _spelt(key: str, value: list[_Piece]) -> list[_Piece]:
+    """Outside a table, nothing else would mark a quotation or a page as one."""
+    if key in _QUOTES and value[-1].end > value[0].start:
+        return [_Piece("“"), *value, _Piece("”")]
+    return [_Piece("page "), *value] if key in _PAGES and value[0].text[:1].isdigit() else value
