@@ -14,6 +14,7 @@ from itertools import combinations
 from cmlrs.scoring.means import cell_means
 from cmlrs.scoring.ratings import Rating, Scorecard
 from cmlrs.scoring.rubric import CODES, Weights, aggregate
+from cmlrs.stats.panel import judges_of
 
 _Profile = Mapping[str, tuple[Fraction, ...]]  # by workflow, its part of a system's mean on each dimension
 
@@ -53,10 +54,9 @@ class Reversal:
         return self.gap / (self.gap - self.smallest_gap) if self.reversible else None
 
 
-def panel_ratings(scorecard: Scorecard) -> list[Rating]:
+def panel_ratings(scorecard: Scorecard) -> tuple[Rating, ...]:
     """The judges' ratings or, where there are none, the people's."""
-    judged = [rating for rating in scorecard.ratings if not scorecard.raters[rating.rater].person]
-    return judged or list(scorecard.ratings)
+    return judges_of(scorecard).ratings or scorecard.ratings
 
 
 def reversals(scorecard: Scorecard) -> tuple[Reversal, ...]:

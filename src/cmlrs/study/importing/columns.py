@@ -1,11 +1,12 @@
 """The columns of the tables that can be imported, and the reading of their cells."""
 
+from collections.abc import Callable
 from functools import cache
 
 from cmlrs.scoring.rubric import CODES, SCALE
 from cmlrs.stats.weights.dimensions import dimension_headings
 from cmlrs.tables.cells import fold, parse_number
-from cmlrs.tables.table import Layout, Row, shown
+from cmlrs.tables.table import Layout, Row, Table, refuse, shown
 
 REASONS = tuple(f"{code}_reason" for code in CODES)
 MAX_REPEAT = 1000
@@ -23,6 +24,17 @@ class RowError(Exception):
     """What is wrong with one row or file, and the remedy. Whoever catches it knows the place."""
 
 
+def each_row(table: Table, read: Callable[[Row], object]) -> None:
+    """Read every row, and only then refuse the table, so that all its problems are named together."""
+    problems = []
+    for row in table.rows:
+        try:
+            read(row)
+        except RowError as error:
+            problems.append(table.error(row, *error.args))
+    refuse(problems)
+
+
 @cache
 def ratings_layout(*required: str) -> Layout:
     """The seven scores, and the columns that must stand beside them."""
@@ -30,13 +42,14 @@ def ratings_layout(*required: str) -> Layout:
     aliases |= {
         "rater": ("rater name", "judge", "reviewer", "annotator"),
         "rater_type": ("rater kind",),
+        "decision": ("accepted", "accept", "approved", "outcome"),
         "comment": ("comments", "notes", "note", "reason"),
     }
     for code, reason in zip(CODES, REASONS, strict=True):
         names = (code, *aliases[code])
         aliases[reason] = tuple(f"{name} {word}" for name in names for word in ("reason", "justification"))
     others = ("workflow", "item", "system", "repeat", "rater", "rater_type", "rating_repeat", *REASONS, "comment")
-    name = "blind ratings" if "code" in required else "ratings"
+    name = {"code": "blind ratings", "decision": "decisions"}.get(required[0], "ratings")
     return Layout(name, (*required, *CODES), tuple(column for column in others if column not in required), aliases)
 
 

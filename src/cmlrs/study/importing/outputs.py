@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cmlrs.errors import CmlrsError
-from cmlrs.study.importing.columns import RowError, read_name, read_repeat
+from cmlrs.study.importing.columns import RowError, each_row, read_name, read_repeat
 from cmlrs.study.importing.names import Items, Spellings
 from cmlrs.study.outputs import MadeOutput
 from cmlrs.study.results import Results
@@ -20,17 +20,16 @@ _EXCEL_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#N/A")
 def outputs_in_table(results: Results, table: Table, system: str | None, workflow: str | None) -> list[MadeOutput]:
     """`system` and `workflow` stand in where a row names none."""
     items, systems = Items(results), Spellings(results.systems)
-    outputs, problems = [], []
-    for row in table.rows:
+    outputs = []
+
+    def read(row: Row) -> None:
         if row.is_footnote and not row.get("output") and "system" in table.columns:
-            continue
-        try:
-            found, item = items.find(row.get("workflow") or workflow, read_name(row, "item"))
-            name, repeat = systems[read_name(row, "system", system)], read_repeat(row, "repeat")
-            outputs.append(MadeOutput(item, name, _whole_text(row), found, repeat, table.path, row.line))
-        except RowError as error:
-            problems.append(table.error(row, *error.args))
-    refuse(problems)
+            return
+        found, item = items.find(row.get("workflow") or workflow, read_name(row, "item"))
+        name, repeat = systems[read_name(row, "system", system)], read_repeat(row, "repeat")
+        outputs.append(MadeOutput(item, name, _whole_text(row), found, repeat, table.path, row.line))
+
+    each_row(table, read)
     return outputs
 
 

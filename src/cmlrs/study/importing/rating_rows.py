@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from cmlrs.errors import CmlrsError
 from cmlrs.scoring.ratings import OutputId, Rating
 from cmlrs.study.importing import columns
-from cmlrs.study.importing.columns import RowError
+from cmlrs.study.importing.columns import RowError, each_row
 from cmlrs.study.importing.names import Spellings
-from cmlrs.tables.table import Row, Table, refuse, shown
+from cmlrs.tables.table import Row, Table, shown
 
 Identify = Callable[[Row], Sequence[OutputId]]
 
@@ -25,24 +25,22 @@ def read_ratings(table: Table, identify: Identify, rater: str | None = None, kno
     found, raters = RatedRows(), Spellings(known)
     has_reasons = not {"comment", *columns.REASONS}.isdisjoint(table.columns)
     seen: dict[tuple[OutputId, str, int], Row] = {}
-    problems: list[CmlrsError] = []
-    for row in table.rows:
-        try:
-            if (scores := columns.read_scores(row)) is None:
-                if (row.get("code") or row.get("item")) and not row.is_footnote:
-                    found.unrated.append(row)
-                continue
-            outputs, name = identify(row), raters[columns.read_name(row, "rater", rater)]
-            _mark(found.marks, name, columns.read_is_person(row))
-            reasons = columns.read_reasons(row) if has_reasons else ()
-            repeat = columns.read_repeat(row, "rating_repeat")
-            for output in outputs:
-                if (first := seen.setdefault((output, name, repeat), row)) is not row:
-                    raise _rated_twice(name, first, same=columns.read_scores(first) == scores)
-                found.ratings.append(Rating(output, name, scores, reasons, repeat))
-        except RowError as error:
-            problems.append(table.error(row, *error.args))
-    refuse(problems)
+
+    def read(row: Row) -> None:
+        if (scores := columns.read_scores(row)) is None:
+            if (row.get("code") or row.get("item")) and not row.is_footnote:
+                found.unrated.append(row)
+            return
+        outputs, name = identify(row), raters[columns.read_name(row, "rater", rater)]
+        _mark(found.marks, name, columns.read_is_person(row))
+        reasons = columns.read_reasons(row) if has_reasons else ()
+        repeat = columns.read_repeat(row, "rating_repeat")
+        for output in outputs:
+            if (first := seen.setdefault((output, name, repeat), row)) is not row:
+                raise _rated_twice(name, first, same=columns.read_scores(first) == scores)
+            found.ratings.append(Rating(output, name, scores, reasons, repeat))
+
+    each_row(table, read)
     if not found.ratings:
         raise CmlrsError("has no scores in it yet", "Fill in D1 to D7, save the file, and try again.", table.path)
     return found

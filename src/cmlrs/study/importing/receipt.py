@@ -1,8 +1,8 @@
 """What an import did."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cmlrs.stats.phrases import listed
 from cmlrs.tables.table import SHOWN_PROBLEMS
 
 
@@ -32,10 +32,5 @@ class Receipt:
             "Left out, as the output has changed since this file rated it": self.lapsed,
             "Empty, and so counted as failures": self.empty,
         }
-        lines = [f"{title} ({len(names):,}): {_first_few(names)}." for title, names in lists.items() if names]
+        lines = [f"{title}: {listed(names, SHOWN_PROBLEMS)}." for title, names in lists.items() if names]
         return "\n".join([f"{self.kind.capitalize()}: {counts}.", *lines])
-
-
-def _first_few(names: Sequence[str]) -> str:
-    more = f"; and {len(names) - SHOWN_PROBLEMS:,} more" if len(names) > SHOWN_PROBLEMS else ""
-    return "; ".join(names[:SHOWN_PROBLEMS]) + more

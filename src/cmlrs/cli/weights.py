@@ -1,0 +1,58 @@
+"""`cmlrs weights`"""
+
+from pathlib import Path
+
+import click
+
+from cmlrs.cli.common import PATH, echo, echo_json, json_option
+
+METHODS = ("ahp", "bwm", "pca", "entropy", "entropy-paper", "regression", "reversal")
+
+
+@click.command("weights")
+@click.argument("method", type=click.Choice(METHODS, case_sensitive=False), metavar="METHOD")
+@click.argument("paths", type=PATH, nargs=-1, metavar="[PATH]...")
+@click.option("--blank", type=PATH, metavar="FILE", help="Write a blank questionnaire (.xlsx or .csv) for ahp or bwm.")
+@click.option("--study", type=PATH, help="With ahp or bwm: a study or ratings table whose ranking to try them on.")
+@json_option
+def command(method: str, paths: tuple[Path, ...], blank: Path | None, study: Path | None, as_json: bool) -> None:
+    """Derive dimension weights, and learn whether any weighting reverses a ranking.
+
+    \b
+    From experts' questionnaires:
+      ahp FILE...                 comparisons of all 21 pairs (analytic hierarchy process)
+      bwm FILE...                 comparisons with the best and the worst dimension
+    From a study or a ratings table:
+      pca SOURCE                  the first principal component
+      entropy SOURCE              the standard entropy weight method
+      entropy-paper SOURCE        in proportion to entropy, as the paper words it
+      reversal SOURCE             no weights; only whether any would reverse the ranking
+    From decisions to accept or reject:
+      regression TABLE            with the columns D1 ... D7, decision
+      regression STUDY [TABLE]    with item, system, decision; or else the study's sign-offs
+
+    \b
+    Examples:
+      cmlrs weights ahp --blank ann.xlsx
+      cmlrs weights ahp ann.xlsx bo.xlsx --study my-study
+      cmlrs weights pca my-study
+    """
+    from cmlrs.api import load
+    from cmlrs.stats.weights import questionnaires, summary
+    from cmlrs.study.importing.deriving import ASKED, derive_weights
+
+    if (blank or study) and method not in ASKED:
+        raise click.UsageError("--blank and --study go with ahp or bwm.")
+    if blank:
+        if paths or study:
+            raise click.UsageError("--blank only writes a questionnaire; leave out the other paths.")
+        questionnaires.write_blank(method, blank)
+        echo(f"Wrote {blank}. Have each expert fill in a copy, then run `cmlrs weights {method} FILE...`.")
+        return
+    weighting, pairs = derive_weights(method, paths, study, load)
+    if as_json:
+        echo_json(summary.as_json(weighting, pairs))
+    else:
+        echo(summary.as_text(weighting, pairs))
+    if weighting and not weighting.usable:
+        raise SystemExit(1)

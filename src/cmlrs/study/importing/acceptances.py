@@ -1,0 +1,100 @@
+"""Reviewers' decisions to accept or reject outputs, set beside those outputs' scores."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import replace
+from os import PathLike
+from typing import NamedTuple
+
+from cmlrs.stats.weights.reversal import panel_ratings
+from cmlrs.study.importing.columns import RowError, each_row, ratings_layout, read_repeat, read_scores
+from cmlrs.study.importing.matching import by_name
+from cmlrs.study.results import Results
+from cmlrs.tables.cells import fold
+from cmlrs.tables.reading import Row, Table, read_table
+from cmlrs.tables.table import shown
+
+_ACCEPT = ("accept", "accepted", "approve", "approved", "pass", "yes", "y", "true", "1", "1.0", "1,0")
+_REJECT = ("reject", "rejected", "fail", "no", "n", "false", "0", "0.0", "0,0")
+
+
+class Acceptances(NamedTuple):
+    """One entry for each output, so that several ratings of it do not pass for several decisions."""
+
+    scores: list[list[float]]  # the mean of its ratings
+    accepted: list[bool]
+    cautions: tuple[str, ...] = ()
+
+
+def read_acceptances(path: str | PathLike[str]) -> Acceptances:
+    """From a table with D1 to D7 and a `decision`. Rows that name the same item and system are one output."""
+    table = read_table(path, ratings_layout("decision"))
+    scores: dict[Hashable, list[tuple[int, ...]]] = defaultdict(list)
+    decided: dict[Hashable, bool] = {}
+
+    def read(row: Row) -> None:
+        name = tuple(fold(row.get(column)) for column in ("workflow", "item", "system"))
+        output = (*name, read_repeat(row, "repeat")) if row.get("item") else row.place
+        _decide(decided, output, row)
+        if rated := read_scores(row):
+            scores[output].append(rated)
+
+    each_row(table, read)
+    undecided = len(scores.keys() - decided.keys())
+    return _paired(scores, decided, [f"Outputs left out for want of a decision: {undecided:,}."] if undecided else [])
+
+
+def study_acceptances(results: Results, path: str | PathLike[str] | None = None) -> Acceptances:
+    """From a study's ratings and a table of `item, system, decision` or, without one, the study's sign-offs."""
+    scores: dict[Hashable, list[tuple[int, ...]]] = defaultdict(list)
+    for rating in panel_ratings(results.scorecard):
+        scores[rating.output].append(rating.scores)
+    if path is None:
+        selected = "People sign mostly what the gate refers, so these decisions may not stand for all outputs."
+        return _paired(scores, _signed(results), [selected])
+    layout = replace(
+        ratings_layout("decision"), required=("item", "system", "decision"), optional=("workflow", "repeat")
+    )
+    return _paired(scores, _listed(results, read_table(path, layout)), [])
+
+
+def _signed(results: Results) -> dict[Hashable, bool]:
+    from cmlrs.study.decisions import read_decisions
+
+    outputs = {(str(attempt.output), attempt.digest): attempt.output for attempt in results.scorecard.attempts}
+    return {
+        outputs[decision.target, decision.digest]: decision.verdict == "pass"
+        for decision in read_decisions(results.folder)
+        if (decision.target, decision.digest) in outputs
+    }
+
+
+def _listed(results: Results, table: Table) -> dict[Hashable, bool]:
+    identify = by_name(results, None, None)
+    decided: dict[Hashable, bool] = {}
+
+    def read(row: Row) -> None:
+        for output in identify(row) if row.get("decision") else ():
+            _decide(decided, output, row)
+
+    each_row(table, read)
+    return decided
+
+
+def _decide(decided: dict[Hashable, bool], output: Hashable, row: Row) -> None:
+    if not (word := fold(row.get("decision"))):
+        return
+    if word not in _ACCEPT + _REJECT:
+        raise RowError(f"the decision is {shown(row.get('decision'))}", "Write accept or reject.")
+    if decided.setdefault(output, word in _ACCEPT) != (word in _ACCEPT):
+        raise RowError("this output is both accepted and rejected", "Give each output one decision.")
+
+
+def _paired(
+    scores: dict[Hashable, list[tuple[int, ...]]], decided: dict[Hashable, bool], cautions: list[str]
+) -> Acceptances:
+    both = [output for output in decided if output in scores]
+    if len(both) < len(decided):
+        cautions = [*cautions, f"Decisions left out for want of scores: {len(decided) - len(both):,}."]
+    means = [[sum(column) / len(column) for column in zip(*scores[output], strict=True)] for output in both]
+    return Acceptances(means, [decided[output] for output in both], tuple(cautions))
