@@ -1,25 +1,27 @@
 """The HTML templates in `report/templates/`, and how they write numbers."""
 
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache
+from itertools import chain
 from typing import Any, SupportsFloat
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from cmlrs import __version__, content
-from cmlrs.report import markup
+from cmlrs.report import addresses, markup
+from cmlrs.scoring.rubric import CODES, load_rubric
 
 FOLDER = content.ROOT / "report"
 MISSING = "–"
 
 
 def fixed(value: SupportsFloat | None, places: int = 2) -> str:
-    """A number rounded from its exact value, halves away from zero. What is missing never reads as zero."""
+    """A number rounded from its exact value, halves to even as in the paper. What is missing never reads as zero."""
     if value is None:
         return MISSING
-    numerator, denominator = (value if isinstance(value, Fraction) else float(value)).as_integer_ratio()
-    units = (2 * abs(numerator) * 10**places + denominator) // (2 * denominator)
-    return f"{'−' if numerator < 0 and units else ''}{units / 10**places:,.{places}f}"
+    rounded = float(round(value, places)) if isinstance(value, Fraction) else float(value)
+    return f"{rounded:z,.{places}f}".replace("-", "−")
 
 
 def percent(share: SupportsFloat | None) -> str:
@@ -34,20 +36,30 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(names: Any) -> str:
+def listed(names: Iterable[object]) -> str:
     *rest, last = list(names) or ["none"]
-    return f"{', '.join(rest)} and {last}" if rest else str(last)
+    return f"{', '.join(map(str, rest))} and {last}" if rest else str(last)
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
+
+
+def labelled(names: Iterable[str], label: Callable[[str], str] = str) -> list[tuple[str, str]]:
+    return [(name, label(name)) for name in names]
 
 
 def environment(folder: str, **options: Any) -> Environment:
     loader = FileSystemLoader(FOLDER / folder)
-    made = Environment(loader=loader, undefined=StrictUndefined, auto_reload=False, **options)
-    made.filters.update(fixed=fixed, percent=percent, counted=counted, listed=listed)
+    made = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False, **options)
+    made.filters.update(fixed=fixed, percent=percent, counted=counted, listed=listed, sentence=sentence)
+    made.filters.update(labelled=labelled, flattened=chain.from_iterable, call=lambda value, function: function(value))
     made.filters.update(markdown=markup.render, passage=markup.passage)
-    made.globals.update(version=__version__)
+    made.filters.update(address=addresses.of_output, web_address=addresses.on_the_web)
+    made.globals.update(version=__version__, codes=CODES, rubric=load_rubric(), outputs_where=addresses.of_outputs)
     return made
 
 
 @cache
 def html() -> Environment:
-    return environment("templates", autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return environment("templates", trim_blocks=True, lstrip_blocks=True)

@@ -1,0 +1,55 @@
+// The scoring core and the gate's rule for one output, in exact fractions, as in cmlrs.scoring and cmlrs.stats.gate.
+// A fraction is a pair of BigInts. tests/report/test_sliders.py holds all of this equal to the Python.
+window.scoring = (() => {
+  const parse = (text) => text.split("/").map(BigInt);
+  const whole = (number) => [BigInt(number), 1n];
+  const add = ([a, b], [c, d]) => (b === d ? [a + c, b] : [a * d + c * b, b * d]);
+  const sum = (fractions) => fractions.reduce(add, whole(0));
+  const over = ([a, b], count) => [a, b * BigInt(count)];
+  const dot = (left, right) => sum(left.map(([a, b], index) => [a * right[index][0], b * right[index][1]]));
+  const less = ([a, b], [c, d]) => a * d < c * b;
+  const approximate = ([a, b]) => Number((a * 10n ** 12n) / b) / 1e12;
+  const mean = (fractions) => over(sum(fractions), fractions.length);
+
+  /** Two decimal places, with halves going to the even digit. */
+  function fixed([a, b]) {
+    const [cents, twiceRest] = [(100n * a) / b, 2n * ((100n * a) % b)];
+    const up = twiceRest > b || (twiceRest === b && cents % 2n === 1n);
+    return (Number(cents + BigInt(up)) / 100).toFixed(2);
+  }
+
+  const panel = new Set(study.raters.filter((rater) => rater.panel).map((rater) => rater.name));
+  const floor = parse(study.rule.floor);
+
+  function clears(scores, weights, threshold) {
+    const lowest = Math.min(...scores);
+    if (lowest <= study.rule.disqualifying || less(whole(lowest), floor)) return false;
+    return !less(dot(weights, scores.map(whole)), threshold);
+  }
+
+  function lacksRatings(output) {
+    const raters = new Set(output.ratings.map(([rater]) => rater).filter((rater) => panel.has(rater)));
+    return raters.size === 0 || (study.allMustRate && raters.size < panel.size);
+  }
+
+  function verdict(output, weights, threshold) {
+    const cleared = output.ratings.map(([, scores]) => clears(scores, weights, threshold));
+    const votes = cleared.filter((_, index) => panel.has(output.ratings[index][0]));
+    if (output.failed || (votes.length > 0 && !votes.includes(true))) return "fail";
+    return cleared.includes(false) || lacksRatings(output) || output.open > 0 || output.unchecked ? "refer" : "pass";
+  }
+
+  /** A preset's weights, by the name of the workflow. */
+  function weightsOf(preset) {
+    return new Map(study.workflows.map(([name], index) => [name, preset.weights[index].map(parse)]));
+  }
+
+  return { parse, whole, over, dot, mean, approximate, fixed, panel, lacksRatings, verdict, weightsOf };
+})();
+
+/** An element whose children are elements or plain text: nothing from a study is ever read as HTML. */
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from cmlrs.cli.common import PATH, echo
+
+
+@click.command("report")
+@click.argument("study", type=PATH)
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="Where to put the site.  [default: STUDY/site]")
+def command(study: Path, output: Path | None) -> None:
+    """Build a study's website: scores, judges, the gate, and every output beside its evidence.
+
+    The site is static and loads nothing from outside. Open it from disk, or put it on any web server. It needs Quarto.
+
+    \b
+    Example:
+      cmlrs report my-study
+    """
+    from cmlrs import api
+    from cmlrs.report import site
+
+    results = api.load(study)
+    echo(f"Open {site.build(results, output or (results.folder or study) / 'site')}")

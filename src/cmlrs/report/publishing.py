@@ -1,0 +1,79 @@
+"""Putting a new site in the place of an old one, whole or not at all."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from cmlrs.errors import CmlrsError
+
+MANIFEST = ".cmlrs-site.json"  # the files that we wrote, which alone may be replaced
+
+
+@contextmanager
+def publishing(folder: Path) -> Iterator[Path]:
+    """Yield an empty folder that becomes `folder` only if the block finishes. Files that others added are kept."""
+    folder = folder.resolve()
+    new, old, lock = (folder.parent / f".{folder.name}.cmlrs-{part}" for part in ("new", "old", "lock"))
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(lock, timeout=0):
+            try:
+                _tidy(folder, new, old)
+                ours = _written_by_us(folder)
+                new.mkdir()
+                yield new
+                manifest = {"format": 1, "files": sorted(_files(new))}
+                (new / MANIFEST).write_text(json.dumps(manifest, indent=0), encoding="utf-8")
+                _swap(folder, new, old, ours)
+            finally:
+                _tidy(folder, new, old)
+                lock.unlink(missing_ok=True)
+    except Timeout as error:
+        raise CmlrsError("is being built by another command", "Wait for that one to finish.", folder) from error
+    except OSError as error:
+        remedy = "Check the folder's permissions and free space, then run the command again."
+        raise CmlrsError(f"cannot be written ({error.strerror or error})", remedy, folder) from error
+
+
+def _tidy(folder: Path, new: Path, old: Path) -> None:
+    """Finish or undo whatever a killed build left."""
+    if old.exists() and not folder.exists():
+        old.rename(folder)
+    for leftover in (new, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _written_by_us(folder: Path) -> set[str]:
+    if not folder.exists() or not any(folder.iterdir()):
+        return set()
+    try:
+        return {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
+    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+        remedy = "Choose a new or empty folder, or move this one away."
+        raise CmlrsError("holds files that are not a site made by cmlrs", remedy, folder) from error
+
+
+def _files(folder: Path) -> set[str]:
+    """Links count as files, whatever they lead to."""
+    found = set()
+    for parent, folders, names in os.walk(folder):
+        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        found |= {prefix + name for name in names + links}
+    return found
+
+
+def _swap(folder: Path, new: Path, old: Path, ours: set[str]) -> None:
+    for name in sorted(_files(folder) - ours):
+        if (new / name).exists():
+            raise CmlrsError("was not made by cmlrs, and the site needs its name", "Move it away.", folder / name)
+        (new / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(folder / name, new / name, follow_symlinks=False)
+    if folder.exists():
+        folder.rename(old)
+    new.rename(folder)

@@ -1,0 +1,161 @@
+"""A study as its pages show it: the results, what statistics and the gate make of them, and look-ups over both."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple, TypeVar
+
+from cmlrs.report import addresses
+from cmlrs.report.heat import HeatMap, heat_maps
+from cmlrs.scoring.means import mean
+from cmlrs.scoring.ratings import OutputId, Rating
+from cmlrs.scoring.rubric import Weights, aggregate
+from cmlrs.stats import wording
+from cmlrs.stats.analysis import analyse
+from cmlrs.stats.gate import decide
+from cmlrs.stats.records import Analysis, Estimate
+from cmlrs.stats.rulings import Gate, Ruling
+from cmlrs.study.decisions import read_decisions
+from cmlrs.study.results import FailedRating, Item, Output, Results
+
+Key = TypeVar("Key")
+Member = TypeVar("Member")
+
+
+class Mark(NamedTuple):
+    """A rating, with what it comes to at the gate."""
+
+    rating: Rating
+    score: Fraction
+    breaches: Sequence[str]
+
+
+class Pace(NamedTuple):
+    """One system's mean seconds and US dollars an output, over the outputs that record them."""
+
+    system: str
+    estimate: Estimate
+    seconds: float | None
+    cost: float | None
+
+
+@dataclass(frozen=True)
+class StudyView:
+    results: Results
+    analysis: Analysis
+    gate: Gate
+
+    @classmethod
+    def of(cls, results: Results) -> "StudyView":
+        decisions = read_decisions(results.folder) if results.folder else ()
+        scorecard = results.scorecard
+        return cls(results, analyse(scorecard, results.rule), decide(scorecard, results.rule, decisions))
+
+    @cached_property
+    def panel(self) -> list[str]:
+        """The raters whose ratings the means rest on: the judges, or people where there is no judge."""
+        people = self.analysis.panel == "people"
+        return [name for name, rater in self.results.raters.items() if rater.person == people]
+
+    @property
+    def lead_sentence(self) -> str:
+        return wording.lead_sentence(self.analysis)
+
+    @property
+    def trust_sentences(self) -> Sequence[str]:
+        return wording.trust_sentences(self.analysis)
+
+    def system(self, name: str) -> str:
+        return self.results.systems[name].label
+
+    def rater(self, name: str) -> str:
+        return self.results.raters[name].label
+
+    def workflow(self, name: str) -> str:
+        """Its title, after its name where that is a code such as W1."""
+        title = self.results.workflows[name].title
+        return f"{name} {title}" if name[-1:].isdigit() and name != title else title
+
+    @cached_property
+    def items(self) -> Mapping[tuple[str, str], Item]:
+        return {(item.workflow, item.name): item for item in self.results.items}
+
+    @cached_property
+    def outputs_by_item(self) -> Mapping[tuple[str, str], list[Output]]:
+        return grouped(self.results.outputs, lambda output: (output.id.workflow, output.id.item))
+
+    @cached_property
+    def failed_ratings(self) -> Mapping[OutputId, list[FailedRating]]:
+        return grouped(self.results.failed_ratings, lambda failed: failed.output)
+
+    @cached_property
+    def marks(self) -> Mapping[OutputId, list[Mark]]:
+        """Each output's ratings, in the order of the study's raters."""
+        order = {name: position for position, name in enumerate(self.results.raters)}
+        known: dict[tuple[str, tuple[int, ...]], tuple[Fraction, list[str]]] = {}
+        marks = []
+        for rating in sorted(self.results.ratings, key=lambda rating: (order[rating.rater], rating.repeat)):
+            if (key := (rating.output.workflow, rating.scores)) not in known:
+                weights = self.results.scorecard.weights_of(rating.output.workflow)
+                known[key] = aggregate(rating.scores, weights), self.results.rule.breaches(rating.scores, weights)
+            marks.append(Mark(rating, *known[key]))
+        return grouped(marks, lambda mark: mark.rating.output)
+
+    @cached_property
+    def scores(self) -> Mapping[OutputId, Fraction]:
+        """The panel's mean CM-LRS for each output that it rated."""
+        scores = {}
+        for output, marks in self.marks.items():
+            raters = grouped(marks, lambda mark: mark.rating.rater)
+            if means := [mean([mark.score for mark in raters[name]]) for name in self.panel if name in raters]:
+                scores[output] = mean(means)
+        return scores
+
+    @cached_property
+    def heat_maps(self) -> list[HeatMap]:
+        return heat_maps(self.results.scorecard, self.panel, list(self.analysis.systems))
+
+    @cached_property
+    def paces(self) -> list[Pace]:
+        outputs = grouped(self.results.outputs, lambda output: output.id.system)
+        paces = []
+        for name, standing in self.analysis.systems.items():
+            if standing.mean is None:
+                continue
+            seconds = [output.seconds for output in outputs.get(name, ()) if output.seconds is not None]
+            costs = [output.cost for output in outputs.get(name, ()) if output.cost is not None]
+            paces.append(Pace(name, standing, fmean(seconds) if seconds else None, fmean(costs) if costs else None))
+        return paces
+
+    @property
+    def weights(self) -> list[tuple[str, Weights]]:
+        return [(self.workflow(name), self.results.scorecard.weights_of(name)) for name in self.results.workflows]
+
+    @cached_property
+    def signed(self) -> list[tuple[Ruling, str]]:
+        """The rulings that a person has decided on, each with the address of its outputs."""
+        gate, where = self.gate, addresses.of_outputs
+        return [
+            *((ruling, where(system=name)) for name, ruling in gate.systems.items() if ruling.decision),
+            *((ruling, where(workflow=key[0], system=key[1])) for key, ruling in gate.workflows.items() if ruling.decision),
+            *((ruling, addresses.of_output(output)) for output, ruling in gate.outputs.items() if ruling.decision),
+        ]
+
+    @cached_property
+    def finding_counts(self) -> Mapping[str, Counter[str]]:
+        """By system, over its checked outputs: the findings of each status."""
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for output in self.results.outputs:
+            if output.findings is not None:
+                counts[output.id.system].update(finding.status for finding in output.findings)
+        return dict(counts)
+
+
+def grouped(members: Iterable[Member], key: Callable[[Member], Key]) -> dict[Key, list[Member]]:
+    groups: dict[Key, list[Member]] = {}
+    for member in members:
+        groups.setdefault(key(member), []).append(member)
+    return groups
