@@ -72,9 +72,10 @@ def _weighting(value: object) -> object:
     if not isinstance(value, list) or not numbers or len(value) != len(CODES):
         raise ValueError('must be "equal", "class", or a list of seven numbers from 0 to 1, for D1 to D7')
     weights = [Fraction(str(each)) for each in value]
-    if abs(sum(weights) - 1) > _ROUNDING:
-        raise ValueError(f"must add up to 1, not {float(sum(weights)):g}")
-    return tuple(weight / sum(weights) for weight in weights)
+    total = sum(weights, Fraction())
+    if abs(total - 1) > _ROUNDING:
+        raise ValueError(f"must add up to 1, not {float(total):g}")
+    return tuple(weight / total for weight in weights)
 
 
 class Gate(Table):

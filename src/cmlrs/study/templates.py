@@ -77,3 +77,8 @@ def fence(kind: str, sha256: str, attributes: str = "") -> tuple[str, str]:
     """Opening and closing tags that carry the hash of the text between them, which therefore cannot close them."""
     tag = f"{kind}-{sha256[:16]}"
     return f"<{tag}{attributes}>\n", f"\n</{tag}>"
+
+
+def well_formed(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which no encoding can then write."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,0 +1,39 @@
+"""`cmlrs run`."""
+
+from pathlib import Path
+
+import click
+
+from cmlrs.cli.common import PATH, echo, echo_json, json_option
+
+
+@click.command("run")
+@click.argument("study", type=PATH)
+@click.option("--dry-run", is_flag=True, help="Estimate calls, tokens and dollars offline; call and write nothing.")
+@click.option("--max-cost", type=float, metavar="USD", help="Make no call that could take this run past so much.")
+@json_option
+def command(study: Path, dry_run: bool, max_cost: float | None, as_json: bool) -> None:
+    """Generate, check and judge whatever a study still lacks.
+
+    Finished work is never paid for again, so it is safe to stop a run at any time and to repeat it. The exit status is
+    3 if anything failed or was not attempted.
+
+    \b
+    Examples:
+      cmlrs run my-study --dry-run
+      cmlrs run my-study --max-cost 5
+    """
+    if dry_run:
+        from cmlrs.study.estimate import estimate_study
+
+        estimate = estimate_study(study)
+        return echo_json(estimate.as_json()) if as_json else echo(str(estimate))
+    from cmlrs.study.running import run_study
+
+    try:
+        summary = run_study(study, max_cost=max_cost, progress=True)
+    except KeyboardInterrupt:
+        click.echo("Stopped. Every finished call is kept; run the same command to go on.", err=True)
+        raise SystemExit(3) from None
+    echo_json(summary.as_json()) if as_json else echo(str(summary))
+    raise SystemExit(0 if summary.complete else 3)

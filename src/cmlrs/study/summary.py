@@ -1,0 +1,116 @@
+"""What a run did, and what to do next."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+SHOWN = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """`done` includes `new`. What is neither done nor failed was not attempted."""
+
+    total: int
+    done: int
+    new: int
+    failed: int
+
+    @property
+    def waiting(self) -> int:
+        return self.total - self.done - self.failed
+
+    def __str__(self) -> str:
+        waiting = f", {self.waiting:,} not attempted" if self.waiting else ""
+        return f"{self.done:,} of {self.total:,} ({self.new:,} new), {self.failed:,} failed{waiting}"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    message: str
+    count: int
+    example: str  # an output that it befell
+
+
+class Problems:
+    """Like problems counted together, so that a thousand make one line."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._examples: dict[str, str] = {}
+
+    def add(self, message: str, example: object) -> None:
+        self._counts[message] += 1
+        self._examples.setdefault(message, str(example))
+
+    def __iter__(self) -> Iterator[Problem]:
+        return (Problem(message, count, self._examples[message]) for message, count in self._counts.most_common())
+
+
+@dataclass(frozen=True)
+class Summary:
+    folder: Path
+    outputs: Tally
+    checks: Tally
+    ratings: Tally  # by the study's judges
+    imported_ratings: int  # in the files that the study names
+    cost: float  # US dollars, for this run's replies whose cost is known
+    unpriced: int  # replies whose cost is not
+    problems: tuple[Problem, ...]
+    warnings: tuple[str, ...]  # known before any call
+    notes: tuple[str, ...]  # learnt on the way
+
+    @property
+    def complete(self) -> bool:
+        return all(tally.done == tally.total for tally in (self.outputs, self.checks, self.ratings))
+
+    def as_json(self) -> dict[str, object]:
+        tallies = {
+            name: {part: getattr(getattr(self, name), part) for part in (*Tally.__slots__, "waiting")}
+            for name in ("outputs", "checks", "ratings")
+        }
+        problems = [{"message": p.message, "count": p.count, "example": p.example} for p in self.problems]
+        costs = {"imported_ratings": self.imported_ratings, "cost": self.cost, "unpriced": self.unpriced}
+        remarks = {"problems": problems, "warnings": [*self.warnings, *self.notes]}
+        return {"complete": self.complete, **tallies, **costs, **remarks}
+
+    def __str__(self) -> str:
+        lines = [f"Outputs  {self.outputs}", f"Checks   {self.checks}"]
+        if self.ratings.total or not self.imported_ratings:
+            lines.append(f"Ratings  {self.ratings}")
+        if self.imported_ratings:
+            lines.append(f"Ratings  {self.imported_ratings:,} imported")
+        lines.append(
+            f"Cost     {dollars(self.cost)}"
+            + f", and {self.unpriced:,} replies with no known price" * bool(self.unpriced)
+        )
+        problems = [
+            f"{p.message} ({p.count:,} in all, such as {p.example})" if p.count > 1 else f"{p.example}: {p.message}"
+            for p in self.problems
+        ]
+        for remarks in (self.notes, problems):
+            lines += ["", *first_few(remarks)] if remarks else []
+        return "\n".join([*lines, "", self._next_step()])
+
+    def _next_step(self) -> str:
+        study = shlex.quote(str(self.folder))
+        if not self.complete:
+            return (
+                f"Incomplete. `cmlrs run {study}` tries again, and pays only for what is missing.\n"
+                f"`cmlrs show {study}` lists every output and leads to the raw replies."
+            )
+        if not (self.ratings.total or self.imported_ratings):
+            return f"Next: list `judges` in study.toml and run again, or add ratings with `cmlrs import {study} FILE`."
+        return (
+            f"Next: `cmlrs gate {study}` for the verdict, `cmlrs stats {study}` or `cmlrs report {study}` for detail."
+        )
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def first_few(lines: Sequence[str]) -> list[str]:
+    return [*lines[:SHOWN], *[f"And {len(lines) - SHOWN:,} more; --json lists them."] * (len(lines) > SHOWN)]
