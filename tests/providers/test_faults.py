@@ -66,6 +66,7 @@ def test_a_fatal_error_stops_the_model_at_once_with_the_remedy(provider, answer,
     ("provider", "answer", "words"),
     [
         *((provider, error(400, "Unknown field top_q."), "top_q") for provider in MODELS),
+        ("openai-compatible", error(400, "Bad input: a credit balance of $4 per day"), "settings"),
         ("groq", error(413, "Request too large on tokens per minute.", code="rate_limit_exceeded"), "context_window"),
         ("openai", error(429, "Request too large for gpt-5.5 on tokens per min."), "context_window"),
         ("anthropic", error(400, "prompt is too long: 1200000 tokens"), "context_window"),
@@ -147,6 +148,12 @@ def test_a_server_that_only_fails_is_given_up():
         failures, pool = call_all({"m": model(server)}, [("m", PLAIN)] * 40, concurrency=2)
     assert [failure.kind for failure in failures].count("stopped") >= 40 - BRIEF.failures_in_a_row - 2
     assert "the server failed" in pool.stopped["m"]
+
+
+def test_a_rate_limit_that_never_lifts_stops_the_model():
+    with StandIn(lambda call: error(429, headers={"retry-after": "0"})) as server:
+        _, pool = call_all({"m": model(server)}, [("m", PLAIN)] * 2)
+    assert "requests_per_minute" in pool.stopped["m"]
 
 
 @each_provider

@@ -39,7 +39,7 @@ def test_the_recorded_settings_are_those_on_the_wire(provider, path, sent):
     prompt = {"model", "messages", "system", "input", "instructions"}
     assert reply.sent == sent | {"temperature": 0, "top_p": 0.5}
     assert reply.sent == {name: value for name, value in call.body.items() if name not in prompt}
-    assert call.path == path
+    assert (call.path, call.headers["content-type"]) == (path, "application/json")
     assert call.headers["authorization"] == f"Bearer {KEY}"
 
 

@@ -18,6 +18,7 @@ from cmlrs.providers.faults import Fault, completion_in, diagnose
 from cmlrs.providers.interface import Reply, Request
 from cmlrs.providers.keys import find_key, redact_error, redact_key
 from cmlrs.providers.settings import ModelSettings
+from cmlrs.providers.surprises import surprises
 
 _DETAIL = 400  # characters of a server's error that are kept
 
@@ -69,9 +70,10 @@ class Connection:
                 return None
             return self._redacted(fault)
         latency = time.perf_counter() - start
-        self._notice(request, dialect)
         sent = self._adapter.parameters(dialect) | present(structured_output=dialect.structure)
-        return self._reply(completion, sent, latency)
+        reply = self._reply(completion, sent, latency)
+        self.notices.update(f"Model {self.name!r} {notice}." for notice in surprises(self.settings, request, reply))
+        return reply
 
     def _reply(self, completion: Completion, sent: dict[str, object], latency: float) -> Reply:
         text, usage = self._clean(completion.text), completion.usage
@@ -87,12 +89,6 @@ class Connection:
             cost=self.tariff.cost(usage) if self.tariff and usage else None,
             latency=latency,
         )
-
-    def _notice(self, request: Request, dialect: Dialect) -> None:
-        if dialect.temperature != self.settings.temperature:
-            self.notices.add(f"Model {self.name!r} takes no temperature, so none was sent.")
-        if request.schema and self.settings.structured_output and dialect.structure != "json_schema":
-            self.notices.add(f"Model {self.name!r} did not take a JSON schema; its replies are validated all the same.")
 
     def _clean(self, text: object) -> str:
         """JSON can carry half a character, which no file can store."""

@@ -24,11 +24,12 @@ _LATER = "Run the study again later: finished work is kept."
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key", re.IGNORECASE)
 _NO_MODEL = re.compile(r"model_not_found|decommissioned|DeploymentNotFound|model identifier is invalid|invalid model")
-_NO_QUOTA = re.compile(
-    r"insufficient_quota|billing_not_active|billing_hard_limit|credit.balance|spend.limit|usage limits|budget_exceeded"
-    r'|per.?day|limit: 0(?![\d.]\d)|"quotaValue": ?"?0\b',
-    re.IGNORECASE,
+# A 400 may quote the prompt, and filings speak of credit balances and of rates per day, so the words are exact.
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|billing_not_active|billing_hard_limit|budget_exceeded|spend_limit_reached"
+    r"|credit_balance_exhausted|credit balance is too low|API usage limits|your .{0,30}spend limit"
 )
+_NO_QUOTA = re.compile(r'per.?day|limit: 0(?!\.?\d)|"quotaValue": ?"?0\b', re.IGNORECASE)
 _TOO_LARGE = re.compile(
     r"request too large|too long|context.(length|size|window|limit)|exceeds the maximum number of tokens", re.IGNORECASE
 )
@@ -64,7 +65,7 @@ def diagnose(error: Exception, settings: ModelSettings) -> Fault:
         return Fault("transient", f"no reply came in {settings.timeout:g} s", remedy, "", maybe_billed=True)
     if names & _DROPPED:
         return Fault("transient", "the connection was lost", _LATER, detail, maybe_billed=True)
-    if "UnicodeEncodeError" in names:
+    if names & {"UnicodeEncodeError", "PydanticSerializationError"}:
         return Fault("invalid", "the prompt is not valid Unicode", "Save the document again as UTF-8.", "")
     if "ImportError" in names and settings.cloud == "bedrock":
         remedy = "Run `pip install boto3`, or set AWS_BEARER_TOKEN_BEDROCK."
@@ -94,8 +95,10 @@ def _diagnose_status(error: StatusError, settings: ModelSettings) -> Fault:
 def _meaning(status: int, body: str, settings: ModelSettings) -> tuple[Kind, str, str]:
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(body)):
         return "fatal", "its key was refused", _key_remedy(settings)
-    if status == 402 or (status in (400, 429) and _NO_QUOTA.search(body)):
-        return "fatal", "its quota or credit is spent", "Add credit or wait for the quota to renew, then run again."
+    if status == 402 or (status in (400, 429) and _NO_CREDIT.search(body)):
+        return "fatal", "its credit or quota is spent", "Add credit or raise the spending limit, then run again."
+    if status == 429 and _NO_QUOTA.search(body):
+        return "fatal", "its daily quota is spent, or it has none", "Run again once the quota renews or is raised."
     if status in (404, 410) or (status == 400 and _NO_MODEL.search(body)):
         remedy = "It may be retired: name a current model in study.toml, and check any base_url."
         return "fatal", f"the server does not know {settings.model!r}", remedy

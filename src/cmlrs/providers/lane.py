@@ -130,7 +130,8 @@ class Lane:
         if attempts < (self._patience.throttled_attempts if fault.kind == "throttled" else self._patience.attempts):
             return None
         self._failures_in_a_row += 1
-        if fault.kind == "unreachable" or self._failures_in_a_row >= self._patience.failures_in_a_row:
+        # A server's failure may be down to this one request; a closed door or an endless rate limit is not.
+        if fault.kind != "transient" or self._failures_in_a_row >= self._patience.failures_in_a_row:
             self._halt(fault)
         return Failure("unavailable", self._describe(f"gave no reply in {attempts} attempts", fault))
 

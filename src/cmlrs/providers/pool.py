@@ -79,5 +79,5 @@ class Pool:
 
     @property
     def notices(self) -> list[str]:
-        """Settings that the study asked for and a model did not take."""
+        """Where a call that was answered did not go as the study asked."""
         return sorted(notice for lane in self._lanes.values() for notice in lane.connection.notices)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
+from pydantic_core import to_json
+
 from cmlrs.providers.dialect import Dialect
 from cmlrs.providers.interface import Outcome, Request, Usage
 from cmlrs.providers.settings import ModelSettings
@@ -70,8 +72,10 @@ class PostAdapter(Adapter):
 
     async def send(self, request: Request, dialect: Dialect) -> bytes:
         body = _merged({"model": self.settings.model} | self.parameters(dialect), self.body(request, dialect))
+        # Cloud clients rewrite the body. For the rest it is encoded here, several times faster than by the SDK.
+        payload = {"body": body} if self.settings.cloud else {"content": to_json(body)}
         try:
-            content: bytes = await self._client.post(self._path, cast_to=bytes, body=body, options=self._options)
+            content: bytes = await self._client.post(self._path, cast_to=bytes, options=self._options, **payload)
         except self._sdk.APIStatusError as error:
             raise StatusError(error.status_code, error.response.text, error.response.headers) from None
         return content
