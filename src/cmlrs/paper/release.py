@@ -14,6 +14,8 @@ from cmlrs.scoring.rubric import SCALE, load_rubric
 
 Row = TypeVar("Row")
 
+_MAX_EXPONENT = 30
+
 
 @dataclass(frozen=True, slots=True)
 class OutputRow:
@@ -33,6 +35,15 @@ class RatingRow:
     file: str
     line: int
 
+    @property
+    def id(self) -> OutputId:
+        return self.rating.output
+
+    @property
+    def average_agrees(self) -> bool:
+        scores = self.rating.scores
+        return self.average == round(Fraction(sum(scores), len(scores)), 2)
+
 
 @dataclass(frozen=True)
 class Release:
@@ -44,16 +55,24 @@ class Release:
     problems: tuple[Problem, ...]
 
 
+def outputs_file(workflow: str, system: str) -> str:
+    return f"eval/outputs/{workflow}_{system}.jsonl"
+
+
+def ratings_file(judge: str, workflow: str, system: str) -> str:
+    return f"eval/{load_design().judge_folders[judge]}/{workflow}_{system}.jsonl"
+
+
 def read_release(folder: Path) -> Release:
     design, problems = load_design(), list[Problem]()
     outputs: list[OutputRow] = []
     ratings: list[RatingRow] = []
     for workflow in design.workflows:
         for system in design.systems:
-            name = f"{workflow}_{system}.jsonl"
-            outputs += _rows(folder, f"eval/outputs/{name}", workflow, system, _output, problems)
-            for judge, scores in design.judge_folders.items():
-                ratings += _rows(folder, f"eval/{scores}/{name}", workflow, system, _rating_by(judge), problems)
+            outputs += _rows(folder, outputs_file(workflow, system), workflow, system, _output, problems)
+            for judge in design.judges:
+                file = ratings_file(judge, workflow, system)
+                ratings += _rows(folder, file, workflow, system, _rating_by(judge), problems)
     return Release(folder, tuple(outputs), tuple(ratings), tuple(problems))
 
 
@@ -75,14 +94,16 @@ def _rows(
     seen: dict[str, int] = {}
     rows: dict[str, Row] = {}
     for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
         try:
-            row = json.loads(line, parse_float=Fraction)
+            row = json.loads(line, parse_float=_number)
             output = _identify(row, workflow, system)
             if (first := seen.setdefault(output.item, number)) != number:
                 rows.pop(output.item, None)  # Neither copy can be preferred.
                 raise ValueError(f"repeats the row for {output.item} on line {first}")
             rows[output.item] = build(row, output, file, number)
-        except (json.JSONDecodeError, UnicodeDecodeError):
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
             problems.append(Problem(file, "is cut short or is not JSON", number))
         except KeyError as error:
             problems.append(Problem(file, f"has no field {error}", number))
@@ -93,6 +114,13 @@ def _rows(
             problems.append(Problem(file, f"the row for {item} is missing", min(position, len(lines) + 1)))
         elif item in rows:
             yield rows[item]
+
+
+def _number(text: str) -> Fraction:
+    """A decimal, exactly. Its exponent is bounded, since 1e999999999 would take hours to write out."""
+    if abs(int(text.lower().partition("e")[2] or 0)) > _MAX_EXPONENT:
+        raise ValueError(f"holds the number {text}, which is out of range")
+    return Fraction(text)
 
 
 def _identify(row: Any, workflow: str, system: str) -> OutputId:

@@ -1,0 +1,1 @@
+"""The paper's claims: the ledger in `verify/`, the quantities that it names, and their verification."""

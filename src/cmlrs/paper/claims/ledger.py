@@ -1,0 +1,180 @@
+"""The ledger and the errata in `verify/`, as records."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from cmlrs import content
+from cmlrs.errors import CmlrsError
+from cmlrs.paper.claims.places import Locator, Pattern, Phrase, Place, TableCell
+from cmlrs.paper.claims.quantities import Quantity
+
+FOLDER = content.ROOT / "verify"
+THROUGHOUT = "Throughout"
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One statement of the paper. It has a `quantity` or, if no released data can decide it, says `why`."""
+
+    id: str
+    section: str
+    description: str
+    printed: str
+    places: tuple[Place, ...]
+    quantity: Quantity | None
+    bound: str | None = None  # when the printed number is a limit, such as "over"
+    why: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PrintedTable:
+    name: str
+    title: str
+    header: tuple[str, ...]
+    labels: int  # how many columns name the row
+    rows: Mapping[str, tuple[str, ...]]  # by the arguments that name the row's quantities
+
+
+@dataclass(frozen=True, slots=True)
+class NumeralClass:
+    """Numerals that assert nothing, such as those in a model's name."""
+
+    id: str
+    description: str
+    places: tuple[Place, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Erratum:
+    id: str
+    kind: str  # rounding, result, corpus or method
+    claims: tuple[str, ...]
+    printed: str
+    computed: str
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """What a reader should know about claims that are not errata, with a pinned figure where one bears on it."""
+
+    id: str
+    claims: tuple[str, ...]
+    text: str
+    quantity: Quantity | None
+    computed: str | None
+
+
+@dataclass(frozen=True)
+class Ledger:
+    claims: tuple[Claim, ...]
+    tables: Mapping[str, PrintedTable]
+    classes: tuple[NumeralClass, ...]
+    errata: tuple[Erratum, ...]
+    notes: tuple[Note, ...]
+
+    @cached_property
+    def erratum_on(self) -> Mapping[str, Erratum]:
+        return {claim: erratum for erratum in self.errata for claim in erratum.claims}
+
+    @cached_property
+    def note_on(self) -> Mapping[str, Note]:
+        return {claim: note for note in self.notes for claim in note.claims}
+
+
+@cache
+def load_ledger(folder: Path = FOLDER) -> Ledger:
+    try:
+        tables, remarks = _read(folder / "ledger" / "tables.toml"), _read(folder / "errata.toml")
+        prose = _read(folder / "ledger" / "claims.toml")
+        printed = {name: _table(name, table) for name, table in tables.items()}
+        ledger = Ledger(
+            claims=tuple(
+                claim for name in prose | tables for claim in _claims(name, prose.get(name, {}), tables.get(name))
+            ),
+            tables=printed,
+            classes=tuple(_numeral_class(*entry) for entry in _read(folder / "ledger" / "numerals.toml").items()),
+            errata=tuple(
+                Erratum(key, **row | {"claims": tuple(row["claims"])}) for key, row in remarks["errata"].items()
+            ),
+            notes=tuple(_note(*entry) for entry in remarks["notes"].items()),
+        )
+        _check_references(ledger)
+    except (OSError, KeyError, TypeError, ValueError) as error:
+        cause = f"an entry has no {error}" if isinstance(error, KeyError) else str(error)
+        raise CmlrsError(f"the ledger is not valid: {cause}", "See docs/verification.md.", folder) from error
+    return ledger
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8"))
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{path.name}: {error}") from error
+
+
+def _id(section: str, key: str) -> str:
+    return f"{section}/{key}".lower().replace(" ", "-")
+
+
+def _claims(section: str, entries: Mapping[str, Any], table: Mapping[str, Any] | None) -> Iterator[Claim]:
+    for key, entry in entries.items():
+        phrases = _phrases(entry["at"], None if section == THROUGHOUT else section)
+        yield _claim(_id(section, key), section, entry.get("means", phrases[0].locator.printed), phrases, entry)
+    if table:
+        yield from _cell_claims(section, table)
+
+
+def _cell_claims(name: str, table: Mapping[str, Any]) -> Iterator[Claim]:
+    width = len(table["labels"])
+    for row, (arguments, cells) in enumerate(table["rows"].items()):
+        for column, ((key, entry), text) in enumerate(zip(table["columns"].items(), cells[width:], strict=True), width):
+            filled = {field: value.format(row=arguments, label=cells[0]) for field, value in entry.items()}
+            place = TableCell(name, row, column, tuple(cells[:width]), text)
+            yield _claim(
+                _id(name, f"{arguments} {key}"), name, text.removesuffix(entry.get("unit", "")), (place,), filled
+            )
+
+
+def _claim(name: str, section: str, printed: str, places: tuple[Place, ...], entry: Mapping[str, Any]) -> Claim:
+    if "is" not in entry:
+        return Claim(name, section, entry["about"], printed, places, None, why=entry["why"])
+    quantity = Quantity.parse(entry["is"])
+    return Claim(name, section, entry.get("about", quantity.description), printed, places, quantity, entry.get("bound"))
+
+
+def _phrases(at: str | list[str] | Mapping[str, int], section: str | None) -> tuple[Phrase, ...]:
+    """One locator, several, or several with the number of times that each is found."""
+    counts = at if isinstance(at, Mapping) else dict.fromkeys([at] if isinstance(at, str) else at, 1)
+    return tuple(Phrase(Locator.parse(text), section, times) for text, times in counts.items())
+
+
+def _table(name: str, table: Mapping[str, Any]) -> PrintedTable:
+    header = (*table["labels"], *(entry.get("heading", key) for key, entry in table["columns"].items()))
+    rows = {arguments: tuple(cells) for arguments, cells in table["rows"].items()}
+    return PrintedTable(name, table["title"], header, len(table["labels"]), rows)
+
+
+def _numeral_class(key: str, entry: Mapping[str, Any]) -> NumeralClass:
+    patterns = (Pattern(*pair) for pair in entry.get("patterns", {}).items())
+    return NumeralClass(key, entry["about"], (*_phrases(entry.get("at", {}), entry.get("section")), *patterns))
+
+
+def _note(key: str, entry: Mapping[str, Any]) -> Note:
+    quantity, computed = (Quantity.parse(entry["is"]), entry["computed"]) if "is" in entry else (None, None)
+    return Note(key, tuple(entry["claims"]), entry["text"].format(computed), quantity, computed)
+
+
+def _check_references(ledger: Ledger) -> None:
+    """A remark that applied to no claim could never be found stale."""
+    claims = {claim.id for claim in ledger.claims}
+    checkable = {claim.id for claim in ledger.claims if claim.quantity}
+    for remarks, known in ((ledger.errata, checkable), (ledger.notes, claims)):
+        for remark in remarks:
+            if not remark.claims or not known.issuperset(remark.claims):
+                raise ValueError(f"{remark.id} must name claims of the ledger, and an erratum checkable ones")
+            known.difference_update(remark.claims)  # A claim has one erratum and one note at most.

@@ -1,0 +1,74 @@
+"""What a quantity can be, and whether it agrees with what is printed. Nothing here has a tolerance."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from cmlrs.paper.claims.numerals import read_numeral
+from cmlrs.scoring.means import mean
+
+BOUNDS: dict[str, Callable[[Fraction, Fraction], bool]] = {
+    "over": operator.gt,
+    "at least": operator.ge,
+    "at most": operator.le,
+}
+SHOWN_PLACES = 4
+
+_WORD = re.compile(r"\w+(?:[.,]\d+)*|[$%+=]")
+
+
+class Bracket(NamedTuple):
+    """Two rationals around a value that may be irrational. What holds of both holds of the value."""
+
+    low: Fraction
+    high: Fraction
+
+    @classmethod
+    def mean(cls, brackets: Sequence["Bracket"]) -> "Bracket":
+        return cls(mean([bracket.low for bracket in brackets]), mean([bracket.high for bracket in brackets]))
+
+    def minus(self, other: "Bracket") -> "Bracket":
+        return Bracket(self.low - other.high, self.high - other.low)
+
+
+class Statement(NamedTuple):
+    """Whether a ranking or an "all" or "every" holds, with the figures that decide it."""
+
+    holds: bool
+    evidence: str
+
+
+Value = int | Fraction | Bracket | Statement | str
+
+
+def agrees(value: Value, printed: str, bound: str | None = None) -> bool:
+    if isinstance(value, Statement):
+        return value.holds
+    if isinstance(value, str):
+        return words(value) == words(printed)
+    number, places = read_numeral(printed)
+    ends = value if isinstance(value, Bracket) else [Fraction(value)]
+    return all(BOUNDS[bound](end, number) if bound else rounds_to(end, number, places) for end in ends)
+
+
+def rounds_to(exact: Fraction, printed: Fraction, places: int) -> bool:
+    """An exact half may go either way."""
+    return 2 * abs(exact - printed) <= Fraction(1, 10**places)
+
+
+def words(text: str) -> list[str]:
+    """A text's words, figures and signs. Dashes, quotation marks and emphasis are the typesetter's."""
+    return _WORD.findall(text)
+
+
+def show(value: Value, places: int = SHOWN_PLACES) -> str:
+    """A value as text. An exact half goes to the even digit, as in the paper's tables."""
+    if isinstance(value, Statement):
+        return value.evidence
+    if isinstance(value, str | int):
+        return str(value)
+    scaled = round((value.low if isinstance(value, Bracket) else value) * 10**places)
+    whole, decimals = divmod(abs(scaled), 10**places)
+    return f"{'-' if scaled < 0 else ''}{whole}" + (f".{decimals:0{places}}" if places else "")

@@ -1,0 +1,180 @@
+"""Checking every claim of the ledger against a copy of the release."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from pathlib import Path
+from typing import Literal, get_args
+
+from cmlrs.paper.claims.consistency import Check, check_consistency
+from cmlrs.paper.claims.coverage import check_coverage
+from cmlrs.paper.claims.data import Data, Rows, UnavailableError, paper, pdf
+from cmlrs.paper.claims.ledger import Claim, Erratum, Ledger, load_ledger
+from cmlrs.paper.claims.places import Occurrence, Place, TableCell, locate
+from cmlrs.paper.claims.values import agrees, show
+from cmlrs.paper.lock import Problem, load_lock, release_folder
+from cmlrs.paper.release import Release, read_release
+
+Status = Literal["match", "erratum", "mismatch", "unchecked", "external"]
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedClaim:
+    id: str
+    section: str
+    description: str
+    printed: str
+    status: Status
+    computed: str | None = None
+    reason: str | None = None  # why it is a mismatch, or external
+    erratum: Erratum | None = None
+    note: str | None = None
+    sentence: str | None = None  # the paper's own, read from the release
+    line: int | None = None  # in the TeX
+    rows: tuple[Rows, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verification:
+    release: Path | None  # `None` when it is absent
+    claims: tuple[CheckedClaim, ...]
+    problems: tuple[Problem, ...]
+    errata: tuple[Erratum, ...]
+    consistency: tuple[Check, ...]
+
+    @property
+    def counts(self) -> dict[Status, int]:
+        found = Counter(claim.status for claim in self.claims)
+        return {status: found[status] for status in get_args(Status)}
+
+    @property
+    def summary(self) -> str:
+        line = f"{len(self.claims)} claims: " + ", ".join(f"{count} {status}" for status, count in self.counts.items())
+        if self.release is None:
+            return f"{line}. The raw data was not checked: run `cmlrs snapshot` to get it."
+        return f"{line}. Problems in the release: {len(self.problems)}." if self.problems else f"{line}."
+
+    def exit_code(self, strict: bool = False) -> int:
+        counts = self.counts
+        if self.problems or counts["mismatch"] or not all(check.holds for check in self.consistency):
+            return 1
+        return 3 if self.release is None else int(strict and counts["erratum"] > 0)
+
+
+def verify(folder: Path | None = None) -> Verification:
+    """Check the release in `folder`, or the usual snapshot. Damage is reported, and never raised."""
+    folder, ledger, lock = folder or release_folder(), load_ledger(), load_lock()
+    if not any((folder / top).is_dir() for top in {path.partition("/")[0] for path in lock.paths}):
+        claims = tuple(_declared(claim, ledger) for claim in ledger.claims)
+        return Verification(None, claims, (), ledger.errata, check_consistency(ledger))
+    verification = verify_claims(read_release(folder), ledger)
+    return replace(verification, problems=(*lock.check(folder), *verification.problems))
+
+
+def verify_claims(release: Release, ledger: Ledger) -> Verification:
+    """All of `verify` but the checksums."""
+    data = Data(release)
+    problems = [*release.problems, *_misstated_averages(release)]
+    try:
+        tex = paper(data)
+    except UnavailableError as error:
+        claims = [_failed(check_value(data, claim, ledger), str(error)) for claim in ledger.claims]
+    else:
+        located = [(claim, *locate(claim.places, tex)) for claim in ledger.claims]
+        claims = [_check(data, ledger, *entry) for entry in located]
+        strays, faults = check_coverage(tex, (found for _, places, _ in located for found in places), ledger.classes)
+        claims += (_undeclared(number, stray) for number, stray in enumerate(strays, 1))
+        problems += faults
+    return Verification(release.folder, tuple(claims), tuple(problems), ledger.errata, check_consistency(ledger))
+
+
+def check_value(data: Data, claim: Claim, ledger: Ledger) -> CheckedClaim:
+    """Compare what a claim prints with its quantity, and with its erratum and note if it has them."""
+    checked, note = _declared(claim, ledger), ledger.note_on.get(claim.id)
+    try:
+        if claim.quantity:
+            value, rows = claim.quantity.compute(data)
+            ordered = tuple(sorted(rows, key=attrgetter("file")))
+            checked = _verdict(
+                replace(checked, computed=show(value), rows=ordered), agrees(value, claim.printed, claim.bound)
+            )
+        if note and note.quantity and (figure := show(note.quantity.compute(data)[0])) != note.computed:
+            return _failed(checked, f"the note {note.id} pins {note.computed}, but the data gives {figure}")
+    except UnavailableError as error:
+        return _failed(checked, str(error))
+    return checked
+
+
+def _declared(claim: Claim, ledger: Ledger) -> CheckedClaim:
+    """All that is known of a claim before the release is read."""
+    note = ledger.note_on.get(claim.id)
+    return CheckedClaim(
+        claim.id,
+        claim.section,
+        claim.description,
+        claim.printed,
+        status="unchecked" if claim.quantity else "external",
+        reason=claim.why,
+        erratum=ledger.erratum_on.get(claim.id),
+        note=note.text if note else None,
+    )
+
+
+def _verdict(checked: CheckedClaim, agreed: bool) -> CheckedClaim:
+    if not (erratum := checked.erratum):
+        return (
+            replace(checked, status="match") if agreed else _failed(checked, "the data does not give what is printed")
+        )
+    if agreed:
+        return _failed(checked, f"the erratum {erratum.id} no longer applies")
+    if (checked.printed, checked.computed) != (erratum.printed, erratum.computed):
+        return _failed(checked, f"the erratum {erratum.id} pins {erratum.printed} against {erratum.computed}")
+    return replace(checked, status="erratum")
+
+
+def _failed(checked: CheckedClaim, *reasons: str) -> CheckedClaim:
+    earlier = [checked.reason] if checked.status == "mismatch" and checked.reason else []
+    return replace(checked, status="mismatch", reason="; ".join(dict.fromkeys([*earlier, *reasons])))
+
+
+def _check(data: Data, ledger: Ledger, claim: Claim, found: Sequence[Occurrence], faults: list[str]) -> CheckedClaim:
+    if found and "…" in claim.printed:
+        claim = replace(claim, printed=found[0].text)  # The ledger holds only the two ends of a passage.
+    checked = check_value(data, claim, ledger)
+    if found:
+        checked = replace(checked, sentence=found[0].sentence, line=found[0].line)
+    faults = [*faults, *(fault for place in claim.places for fault in _pdf_faults(data, ledger, place))]
+    return _failed(checked, *faults) if faults else checked
+
+
+def _pdf_faults(data: Data, ledger: Ledger, place: Place) -> Iterator[str]:
+    if isinstance(place, TableCell):
+        table = ledger.tables[place.table]
+        # A label that spans several rows is typeset apart from them.
+        rows = [cells[table.labels - 1 :] for cells in table.rows.values()]
+        try:
+            absent, _ = data.trace(table.name, lambda: pdf(data).absent_rows(table.name, rows))
+            if place.row in absent:
+                yield "its row is not in the PDF"
+        except UnavailableError as error:
+            yield str(error)
+
+
+def _undeclared(number: int, stray: Occurrence) -> CheckedClaim:
+    return CheckedClaim(
+        f"undeclared/{number}",
+        stray.section.name,
+        "A numeral in the paper",
+        stray.text,
+        status="mismatch",
+        reason="it belongs to no claim or class of the ledger",
+        sentence=stray.sentence,
+        line=stray.line,
+    )
+
+
+def _misstated_averages(release: Release) -> Iterator[Problem]:
+    for row in release.ratings:
+        if not row.average_agrees:
+            yield Problem(row.file, f"the stored average, {show(row.average, 2)}, is not that of the scores", row.line)
