@@ -64,13 +64,14 @@ def _ratings(results: Results, rater: str) -> Sheet:
         output = coded[code][0]
         task = _task(results, items[output.id.workflow, output.id.item])
         rows.append([code, *[None] * (len(entry) - 1), rater, task, _blind_text(results, coded[code])])
-    reading = [Column("Rater", 8), Column("Task and sources", 34, wrap=True), Column("Output", 95, wrap=True)]
+    reading = [Column("Rater", 8), Column("Task and sources", 40, wrap=True), Column("Output", 100, wrap=True)]
     return Sheet("Ratings", entry + reading, rows, frozen=len(entry))
 
 
 def _score_column(dimension: Dimension) -> Column:
     anchors = "\n".join(f"{score}: {dimension.anchors[score]}" for score in reversed(SCALE))
-    heading, note = dimension_labels()[dimension.code], f"{dimension.question}\n\n{anchors}"
+    heading = f"{dimension.code} {dimension.key.replace('_', ' ').capitalize()}"  # shorter than its name
+    note = f"{dimension.question}\n\n{anchors}"
     return Column(heading, 5, entry=True, choices=SCALE, hint=dimension.question, note=note)
 
 

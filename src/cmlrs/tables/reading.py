@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from os import PathLike
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cmlrs import files
 from cmlrs.errors import CmlrsError
 from cmlrs.tables.cells import continued, heading_key, restore
-from cmlrs.tables.limits import MAX_COLUMNS, MAX_ROWS, MAX_TITLE_ROWS, check_size
+from cmlrs.tables.limits import MAX_CELLS, MAX_ROWS, MAX_TITLE_ROWS, check_size
 from cmlrs.tables.records import read_objects
 from cmlrs.tables.table import Layout, Row, Table, shown
 
@@ -89,6 +89,8 @@ def _from_delimited(text: str, path: Path, layouts: Sequence[Layout]) -> tuple[L
     }
     header = _best(headers.values(), path, layouts)
     separator = next(separator for separator in headers if headers[separator] is header)
+    if text.count("\n") >= MAX_ROWS or text.count(separator) > MAX_CELLS:
+        deque(_split(text, separator, path, strict=True), maxlen=0)  # Past a limit, this refuses before rows pile up.
     lines = _split(text, separator, path, strict=True)
     if "'" in text:
         lines = ((line, [restore(cell) for cell in cells]) for line, cells in lines)
@@ -101,8 +103,7 @@ def _split(text: str, separator: str, path: Path, *, strict: bool) -> Iterator[t
     line = 1
     try:
         for count, cells in enumerate(reader, 1):
-            if count > MAX_ROWS or len(cells) > MAX_COLUMNS:
-                check_size(count, len(cells), path)
+            check_size(count, len(cells), path)
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -111,6 +112,7 @@ def _split(text: str, separator: str, path: Path, *, strict: bool) -> Iterator[t
 
 
 def _from_json(text: str, path: Path, layouts: Sequence[Layout]) -> tuple[Layout, list[Row]]:
+    check_size(text.count("\n{"), 1, path)
     objects = list(islice(read_objects(text, path), MAX_ROWS + 1))
     keys = list(dict.fromkeys(key for _, cells in objects for key in cells))
     check_size(len(objects), len(keys), path)
@@ -127,7 +129,7 @@ def _from_json(text: str, path: Path, layouts: Sequence[Layout]) -> tuple[Layout
 
 def _find_header(lines: _Lines, layouts: Sequence[Layout]) -> _Header:
     best = _Header(layouts[0], list(layouts[0].required), 1, [])
-    filled = ((line, cells) for line, cells in islice(lines, MAX_ROWS) if any(cells))
+    filled = ((line, cells) for line, cells in lines if any(cells))
     for line, cells in islice(filled, MAX_TITLE_ROWS + 1):
         keys = _keys(cells)
         for layout in layouts:

@@ -17,7 +17,7 @@ from cmlrs.tables.limits import MAX_UNPACKED_BYTES, check_size
 SAVE_AGAIN = "Save it again as .xlsx, without a password, or as CSV."
 
 _BEYOND_Z199999 = re.compile(rb' r="(?:[A-Z]{2}|[A-Z](?:[2-9]\d{5}|\d{7}))')
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>/]{0,200}>')
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>/]{0,200}>(?!</)')
 
 
 def read_sheets(data: bytes, path: Path) -> Iterator[tuple[str, list[list[str]]]]:
@@ -55,13 +55,17 @@ def _column_number(letters: bytes) -> int:
 
 
 def _texts(rows: list[list[Any]]) -> list[list[str]]:
-    text = lru_cache(maxsize=4096, typed=True)(_text)  # Ratings repeat a few numbers a great many times.
-    return [[cell if type(cell) is str and "\r" not in cell else text(cell) for cell in row] for row in rows]
+    return [[_number(cell) if type(cell) is float else _text(cell) for cell in row] for row in rows]
+
+
+@lru_cache(maxsize=4096)  # Ratings repeat a few numbers a great many times.
+def _number(value: float) -> str:
+    return f"{value:.15g}"  # the digits that Excel keeps
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.15g}"  # the digits that Excel keeps
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value
     if isinstance(value, CellError):
         return value.value
-    return str(value).replace("\r\n", "\n").replace("\r", "\n")
+    return str(value).removesuffix(" 00:00:00")

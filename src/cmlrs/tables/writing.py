@@ -17,8 +17,9 @@ from cmlrs.tables.limits import MAX_COLUMNS, MAX_ROWS
 Cell = str | int | float | bool | None
 
 _CREATED = datetime(2000, 1, 1, tzinfo=UTC)  # A workbook must state a date; a fixed one keeps its bytes the same.
+_RULE = "#C9C9C9"
 _LINE_POINTS = 15
-_LINES_A_ROW = 27  # Excel's tallest row is 409 points.
+_LINES_A_ROW = 20  # Excel scrolls by whole rows, so a row must fit on a laptop's screen.
 _NARROW = 6  # A column under this width has its heading turned on its side.
 _WHOLE = EXCEL_CELL_LENGTH - 1  # A cell filled to the limit is taken for one that was cut.
 
@@ -98,15 +99,17 @@ def _add_heading(workbook: Any, worksheet: Any, index: int, column: Column) -> N
     worksheet.set_column(index, index, column.width)
     worksheet.write_string(0, index, column.heading, workbook.add_format(look))
     if turned:
-        worksheet.set_row(0, 90)
+        worksheet.set_row(0, 80)
     if column.note:
         worksheet.write_comment(0, index, column.note, {"width": 520, "height": 30 + 18 * _height(column.note, 75)})
 
 
 def _add_cells(workbook: Any, worksheet: Any, index: int, column: Column, cells: Sequence[Cell]) -> None:
     look: dict[str, object] = {"valign": "top", "text_wrap": column.wrap}
+    if column.wrap:
+        look |= {"border": 1, "border_color": _RULE}
     if column.entry:
-        look |= {"bg_color": "#FFF9DB", "border": 1, "border_color": "#C9C9C9"}
+        look |= {"bg_color": "#FFF9DB", "border": 1, "border_color": _RULE}
         # As text, a remark that starts with a minus or looks like a date stays as it was typed.
         look |= {"align": "center"} if column.choices else {"num_format": "@"}
     style = workbook.add_format(look)

@@ -31,8 +31,16 @@ def by_code(results: Results) -> Identify:
 
 
 def by_name(results: Results, system: str | None, workflow: str | None) -> Identify:
-    find_item, find_system = cache(Items(results).find), cache(party_directory("system", results.systems).one)
+    find_item, systems = cache(Items(results).find), party_directory("system", results.systems)
     written = {output.id for output in results.outputs if output.text is not None}
+
+    @cache
+    def find_system(name: str) -> str:
+        try:
+            return systems.one(name)
+        except RowError as error:
+            cause, remedy = error.args
+            raise RowError(cause, f"{remedy} Import a new system's outputs first, without scores.") from error
 
     def identify(row: Row) -> list[OutputId]:
         item = find_item(row.get("workflow") or workflow, read_name(row, "item"))

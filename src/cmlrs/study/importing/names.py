@@ -59,7 +59,7 @@ class Directory(Generic[T]):
         # Later errors are only counted, and a search for each would take time in the square of the study's size.
         known = [known for known, _ in self._names] if self._suggestions <= SHOWN_PROBLEMS else []
         nearest = process.extractOne(name[:200], known, processor=_loose)
-        return f"The nearest is {nearest[0]!r}." if nearest else f"Add the {self._kind} to the study first."
+        return f"The nearest is {nearest[0]!r}." if nearest else "Check its name."
 
 
 def party_directory(kind: str, parties: Mapping[str, Party]) -> Directory[str]:

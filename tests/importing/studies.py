@@ -1,0 +1,53 @@
+"""A small study with no models, and tables to import into it."""
+
+import csv
+
+from cmlrs.api import load
+from cmlrs.scoring.rubric import CODES
+from cmlrs.study.importing.intake import import_file
+
+ITEMS = ("Société_2031", "nordic-2029", "007")
+OUTPUTS = ["item", "system", "output"]
+RATINGS = ["item", "system", "rater", *CODES]
+SETTINGS = """
+[study]
+title = "zebra against walrus"
+notice = "Outputs of zebra and walrus are invented."
+
+[[tasks]]
+workflow = "debt-terms"
+documents = "filings/*.md"
+"""
+
+
+def make_study(folder, settings=SETTINGS):
+    (folder / "filings").mkdir(parents=True)
+    for item in ITEMS:
+        (folder / "filings" / f"{item}.md").write_text(f"Notes of {item}: EUR 500 million at 4.25%.", encoding="utf-8")
+    (folder / "study.toml").write_text(settings, encoding="utf-8")
+    return folder
+
+
+def table(path, header, *rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+def add(study, header, *rows, name="table.csv", **options):
+    return import_file(load(study), table(study.parent / name, header, *rows), **options)
+
+
+def study_with_outputs(folder):
+    study = make_study(folder)
+    texts = {"zebra": "The coupon is 4.25%.", "walrus": "=The coupon is 5%."}
+    add(study, OUTPUTS, *([item, system, f"{text} ({item})"] for item in ITEMS for system, text in texts.items()))
+    return study
+
+
+def texts(study):
+    return {(one.id.item, one.id.system): one.text for one in load(study).outputs if one.text is not None}
+
+
+def scores(study):
+    return {(one.output.item, one.output.system, one.rater): one.scores for one in load(study).ratings}

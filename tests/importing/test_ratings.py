@@ -1,0 +1,117 @@
+import random
+import resource
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from cmlrs.api import load
+from cmlrs.errors import CmlrsError
+from cmlrs.paper.results import paper_results
+from cmlrs.scoring.ratings import Party
+from cmlrs.study.importing.intake import import_file
+from cmlrs.study.importing.ratings import LOG_NAME, with_imported_ratings
+from cmlrs.study.loading import load_results
+from tests.importing.studies import ITEMS, OUTPUTS, RATINGS, add, scores, study_with_outputs, table
+
+FOURS, TWOS = (4,) * 7, (2,) * 7
+ANN = ["007", "zebra", "Ann", *FOURS]
+
+
+@pytest.fixture
+def study(tmp_path):
+    return study_with_outputs(tmp_path / "study")
+
+
+def test_ratings_are_peoples_unless_marked(study):
+    add(study, RATINGS, ANN)
+    add(study, RATINGS[:2] + RATINGS[3:], ["007", "zebra", *FOURS], rater="labeller", by_model=True)
+    add(study, [*RATINGS, "rater_type"], ["007", "zebra", "other", *FOURS, "model"])
+    add(study, RATINGS, ["007", "walrus", "Labeller", *FOURS])
+    people = {name: rater.person for name, rater in load(study).raters.items()}
+    assert people == {"Ann": True, "labeller": False, "other": False}
+
+
+def test_importing_again_writes_nothing_and_a_correction_is_named(study):
+    add(study, RATINGS, ANN)
+    before = (study / "records" / LOG_NAME).read_bytes()
+    assert add(study, RATINGS, ["7", "ZEBRA", "ann", *FOURS], name="copy.csv").unchanged == 1
+    assert (study / "records" / LOG_NAME).read_bytes() == before
+    assert add(study, RATINGS, [*ANN[:3], *TWOS]).corrected == ("debt-terms/007/zebra by Ann",)
+    assert scores(study) == {("007", "zebra", "Ann"): TWOS}
+
+
+def test_a_rating_lapses_with_its_text_and_its_file_does_not_revive_it(study):
+    add(study, RATINGS, ANN)
+    add(study, OUTPUTS, ["007", "zebra", "Rewritten."], name="new.csv")
+    assert scores(study) == {}
+    assert add(study, RATINGS, ANN).lapsed == ("debt-terms/007/zebra by Ann",)
+    assert scores(study) == {}
+    assert add(study, RATINGS, ANN, name="second look.csv").added == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (["007", "zebre", "Bo", *FOURS], "The nearest is 'zebra'"),
+        (["007", "zebra", "Bo", *FOURS, 2], "no output for debt-terms/007/zebra#2"),
+        (["7", "zebra", "ANN", *TWOS], "already rated"),
+    ],
+)
+def test_one_bad_row_imports_nothing(study, row, message):
+    with pytest.raises(CmlrsError, match=message):
+        add(study, [*RATINGS, "repeat"], ANN, row)
+    assert scores(study) == {}
+
+
+def test_a_person_is_never_merged_with_a_judge(study, tmp_path):
+    judged = replace(load_results(study), raters={"Ann": Party("Ann")})
+    with pytest.raises(CmlrsError, match="one of the study's judges"):
+        import_file(judged, table(tmp_path / "r.csv", RATINGS, ANN))
+    add(study, RATINGS, ANN)
+    assert [rating.rater for rating in with_imported_ratings(judged).ratings] == ["Ann (imported)"]
+
+
+def test_people_can_rate_the_papers_outputs(release, tmp_path):
+    paper = replace(paper_results(release), folder=tmp_path)
+    import_file(paper, table(tmp_path / "r.csv", RATINGS, ["Q1 CoC put", "Claude Opus 4.7", "Ann", *FOURS]))
+    rated = with_imported_ratings(paper)
+    assert rated.ratings[:-1] == paper.ratings and str(rated.ratings[-1].output) == "W2/Q1_CoC_put/opus"
+
+
+MANY = [[item, "walrus", f"rater {number}", *TWOS] for item in ITEMS for number in range(20)]
+
+
+def test_a_crash_at_any_byte_leaves_all_or_nothing(study):
+    add(study, RATINGS, ANN)
+    log = study / "records" / LOG_NAME
+    start = log.stat().st_size
+    add(study, RATINGS, *MANY)
+    whole = log.read_bytes()
+    for cut in [len(whole) - 1, *random.Random(0).sample(range(start, len(whole)), 8)]:
+        log.write_bytes(whole[:cut])
+        assert len(scores(study)) == (61 if cut == len(whole) - 1 else 1)
+        add(study, RATINGS, *MANY)
+        assert len(load(study).ratings) == 61
+
+
+def test_a_failed_write_loses_nothing_and_the_same_command_then_completes(cli, study, tmp_path):
+    add(study, RATINGS, ANN)
+    path = table(tmp_path / "many.csv", RATINGS, *MANY)
+    failed = subprocess.run(
+        [sys.executable, "-B", "-m", "cmlrs", "import", study, path],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (failed.returncode, "cannot be written" in failed.stderr, len(scores(study))) == (3, True, 1)
+    assert cli("import", study, path).exit_code == 0 and len(scores(study)) == 61
+
+
+def test_a_damaged_record_is_named(study):
+    add(study, RATINGS, ANN)
+    log = study / "records" / LOG_NAME
+    log.write_bytes(log.read_bytes().replace(b"[4,", b"[9,"))
+    with pytest.raises(CmlrsError, match=":1: this record is damaged"):
+        load(study)
