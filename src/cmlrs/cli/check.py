@@ -15,12 +15,15 @@ class _ManySources(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spread: list[str] = []
-        for arg in args:
-            is_another = len(spread) > 1 and spread[-2] in _SOURCE and not arg.startswith("-")
-            spread += ["--source", arg] if is_another else [arg]
-        # In `--source a.htm memo.md`, the last of them is the output.
-        if args and args[0] in _SOURCE and spread[-2:-1] == ["--source"] and args[-2] not in _SOURCE:
-            del spread[-2]
+        last_added = None
+        for arg in (part for arg in args for part in (arg.split("=", 1) if arg.startswith("--") else [arg])):
+            if len(spread) > 1 and spread[-2] in _SOURCE and not arg.startswith("-"):
+                last_added = len(spread)
+                spread.append("--source")
+            spread.append(arg)
+        # In `--source a.htm memo.md` no output is left, so it is the last of them.
+        if last_added and not isinstance(self.make_parser(ctx).parse_args(list(spread))[0].get("output"), str):
+            del spread[last_added]
         return super().parse_args(ctx, spread)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from cmlrs.documents.document import Page, Unfit
 
 _OPENING = 12_000  # characters: a registration statement's facing pages and the cover after them
-_SHORT = 30_000  # characters; no notice that stands in for a document is longer
+_NOTICE = 4_000  # characters; no server's notice of refusal is longer
 
 _LEGENDS = ("subject to completion", "is not complete and may be changed", "preliminary prospectus", "red herring")
 _BLANK_TERM = re.compile(
@@ -31,16 +31,16 @@ _METADATA = re.compile(r"[a-z][\w-]{1,20}:[A-Za-z]\w+|\d{4}-\d\d-\d\d|\d{10}|htt
 
 def unfitness(pages: Sequence[Page], scans: Collection[int] = ()) -> tuple[Unfit, ...]:
     """`scans` are the numbers of pages known to be pictures of text."""
-    opening, length = "", sum(len(page.text) for page in pages)
+    opening = ""
     for page in pages:
-        if len(opening) >= _SHORT:
+        if len(opening) >= _OPENING:
             break
-        opening += f"{page.text[:_SHORT]}\n"
+        opening += f"{page.text[:_OPENING]}\n"
     lowered = opening[:_OPENING].lower().replace("\n", " ")
     signs = (
         _no_text_layer(pages, scans),
         _preliminary(lowered),
-        _block_page(lowered, opening) if length < _SHORT else None,
+        _block_page(lowered),
         _mostly_metadata(pages),
     )
     return tuple(filter(None, signs))
@@ -66,12 +66,12 @@ def _preliminary(opening: str) -> Unfit | None:
     return None
 
 
-def _block_page(opening: str, text: str) -> Unfit | None:
+def _block_page(opening: str) -> Unfit | None:
     """A saved page may carry a cookie banner over real content, so one that states amounts is let through."""
-    blocked = len(text) < 4_000 and any(phrase in opening for phrase in _BLOCKS)
+    blocked = len(opening) < _NOTICE and any(phrase in opening for phrase in _BLOCKS)
     asks = ("cookie" in opening or "website" in opening) and sum(phrase in opening for phrase in _CONSENTS) >= 2
-    if (blocked or asks) and len(_AMOUNT.findall(text)) < 3:
-        message = "It is a website's consent or block page, not the document. Save the document itself from a browser."
+    if (blocked or asks) and len(_AMOUNT.findall(opening)) < 3:
+        message = "It is a website's consent or block page, in whole or large part. Save the document itself."
         return Unfit("block-page", message)
     return None
 

@@ -1,6 +1,7 @@
 """HTML and inline XBRL, as a person sees them in a browser."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -31,18 +32,19 @@ from cmlrs.documents.styles import (
     style_effects,
 )
 
-_WIDEST_SPAN = 1_000  # as in browsers
+_WIDEST_SPAN = 1_000  # columns or rows; browsers cut a wider span short too
 _FONT = HEAVY | LIGHT | SLANT
 _STRUCTURE = TABLE | ROW | CELL
+_CLOSED = ~_FONT  # the effects that need work at the end of their element
 _RARE = BREAK_BEFORE | BREAK_AFTER | HEADING | PREFORMATTED | _STRUCTURE
+
+_Attributes = dict[str, str | None]
 
 
 def html_pages(html: str) -> list[str]:
     check_nesting(html)
     tree = LexborHTMLParser(html)
     inline_style_sheets(tree)
-    for node in tree.css("[hidden]") if " hidden" in html else ():
-        node.attrs["style"] = "display:none"
     return layout.page_texts(_Reader().read(tree.body)) if tree.body else []
 
 
@@ -56,16 +58,15 @@ class _Table:
     carried: int = 0
     placed: int = 0
 
-    def place(self, node: LexborNode) -> Cell:
-        attributes = node.attributes
+    def place(self, attributes: _Attributes, *, is_empty: bool) -> Cell | None:
         while self.column in self.reaching:
             self.column = int(self.reaching[self.column][1].end)
         start = self.column
-        self.column += min(_span(attributes["colspan"]), _WIDEST_SPAN) if "colspan" in attributes else 1
+        self.column += _span(attributes["colspan"]) if "colspan" in attributes else 1
         self.placed += 1
-        cell = Cell(start, self.column, [])
+        cell = None if is_empty else Cell(start, self.column, [])
         if "rowspan" in attributes and (rows := _span(attributes["rowspan"])) > 1:
-            self.reaching[start] = rows, cell
+            self.reaching[start] = rows, cell or Cell(start, self.column, [])
         return cell
 
     def end_row(self) -> None:
@@ -88,9 +89,10 @@ def _is_free(cell: Cell, taken: set[int]) -> bool:
     return taken.isdisjoint(range(int(cell.start), int(cell.end)))
 
 
+@lru_cache(maxsize=256)
 def _span(value: str | None) -> int:
     digits = (value or "").strip()[:9]
-    return max(int(digits), 1) if digits.isdecimal() else 1
+    return min(max(int(digits), 1), _WIDEST_SPAN) if digits.isdecimal() else 1
 
 
 class _Reader:
@@ -123,7 +125,7 @@ class _Reader:
                 elif pieces or self.preformatted:
                     pieces.append(text)
             elif (effects := self._open(node)) != HIDDEN:
-                stack.append((node, effects & ~_FONT, emphasis))
+                stack.append((node, effects & _CLOSED, emphasis))
                 if len(stack) > MAX_DEPTH:
                     raise too_deep()
                 if effects & _FONT:
@@ -142,14 +144,15 @@ class _Reader:
                 self._break_page()
             return HIDDEN
         effects = TAG_EFFECTS.get(tag, 0)
-        if style := node.attrs.get("style"):
+        attributes = node.attributes
+        if style := attributes.get("style"):
             effects |= style_effects(style)
             if effects & INLINE and not effects & _RARE and tag != "br":
                 effects &= ~BLOCK
-        if effects & HIDDEN:
+        if effects & HIDDEN or "hidden" in attributes:
             return HIDDEN
         if effects & CELL:
-            return self._open_cell(node, effects)
+            return self._open_cell(node, attributes, effects)
         if effects & INVISIBLE:
             return HIDDEN
         if effects & BLOCK:
@@ -163,11 +166,11 @@ class _Reader:
                 self.blocks.append(Mark.PICTURE)
         return effects
 
-    def _open_cell(self, node: LexborNode, effects: int) -> int:
+    def _open_cell(self, node: LexborNode, attributes: _Attributes, effects: int) -> int:
         table = self.tables[-1]
-        cell = table.place(node)
         # Most cells are spacers. Looking ahead in nested tables would read their text once for each level.
-        if effects & INVISIBLE or (len(self.tables) == 2 and not node.text().strip()):
+        is_empty = node.first_child is None or (len(self.tables) == 2 and not node.text().strip())
+        if (cell := table.place(attributes, is_empty=is_empty or bool(effects & INVISIBLE))) is None:
             return HIDDEN
         table.rows[-1].append(cell)
         self.outer_blocks.append(self.blocks)

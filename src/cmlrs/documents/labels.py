@@ -7,7 +7,10 @@ from cmlrs.documents.document import Page
 
 _NUMBER = r"(?P<label>(?P<prefix>(?:[A-Z]{1,3}(?:-\d{1,2})?[-–‑]){0,2})(?P<number>\d{1,4}|[ivxl]{1,7}))"
 _ALONE = re.compile(rf"(?:#+ )?(?P<dress>[-–—(] ?|(?i:page) )?{_NUMBER}(?: ?[-–—).]| ?(?:of|/) ?\d{{1,4}})?")
-_IN_RUNNING_TEXT = (re.compile(rf".*[a-zA-Z].*[\s|]{_NUMBER}(?: \|)?"), re.compile(rf"(?:\| )?{_NUMBER}\s.*[a-zA-Z].*"))
+_IN_RUNNING_TEXT = (
+    re.compile(rf"(?=.*?[a-zA-Z]).*[\s|]{_NUMBER}(?: \|)?"),
+    re.compile(rf"(?:\| )?{_NUMBER}\s.*?[a-zA-Z].*"),
+)
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 

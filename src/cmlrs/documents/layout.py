@@ -42,13 +42,13 @@ _NOT_A_HEADING = re.compile(r"Table of Contents|.*[,;]|(?:\S+ ){9,}\S*[.:]")
 
 def tidy(text: str) -> str:
     """One line with single spaces, in which a footnote mark stands apart as `[1]`."""
-    if text.isascii():
-        return " ".join(text.split())
     if RAISE in text:
         text = _RAISED.sub(_lower, " ".join(text.replace(LOWER + RAISE, "").split()))
-    # Every invisible character is unprintable, and that test is much the quicker.
-    text = " ".join(text.split())
-    return text if text.isprintable() else " ".join(_UNSEEN.sub("", text).split())
+    text = text.replace("\n", " ").replace("\xa0", " ")
+    # Other spaces and invisible characters are all unprintable, and testing is much quicker than mending.
+    if not text.isprintable():
+        return " ".join(_UNSEEN.sub("", text).split())
+    return " ".join(text.split()) if "  " in text else text.strip()
 
 
 def _lower(raised: re.Match[str]) -> str:

@@ -22,9 +22,9 @@ _WORD_GAP, _CELL_GAP = 0.09, 0.7
 _HYPHEN = "\x02\ufffe"  # how PDFium gives a hyphen at the end of a line
 _WORD = re.compile(f"[^\\s\0{_HYPHEN}]+[{_HYPHEN}]?")
 _DIGIT = re.compile(r"\d")
-_LETTERS = str.maketrans(
-    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\uf0b7": "•"} | dict.fromkeys(_HYPHEN, "-")
-)
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+_SYMBOL_FONTS = {"\uf0b7": "•", "\uf0a7": "•", "\uf078": "☒", "\uf0fe": "☑", "\uf06f": "☐", "\uf0a8": "☐"}
+_LETTERS = str.maketrans(_LIGATURES | _SYMBOL_FONTS | dict.fromkeys(_HYPHEN, "-"))
 _PDFIUM = threading.Lock()  # the library allows one thread at a time
 
 Box = tuple[float, float, float, float]  # start and end along the line, then bottom and top

@@ -97,8 +97,8 @@ def _tables(lines: list[Line]) -> list[tuple[int, int]]:
         if runs and len(between) <= _LABEL_LINES and _continues(lines[floor - 1], between, line):
             runs[-1] = runs[-1][0], index + 1
             continue
-        first = index
-        while first > max(floor, index - _LABEL_LINES) and _heads(lines[first - 1][0], lines[first]):
+        first, margin = index, min(other[0].start for other in lines[index : index + 6])
+        while first > max(floor, index - _LABEL_LINES) and _heads(lines[first - 1][0], lines[first][0], margin):
             first -= 1
         runs.append((first, index + 1))
     return runs
@@ -118,8 +118,9 @@ def _is_note(line: Line) -> bool:
     return len(line) == 2 and len(line[0].text) <= 4 and line[1].text.count(" ") >= _PROSE_WORDS
 
 
-def _heads(phrase: Phrase, line: Line) -> bool:
-    return phrase.start > line[0].end - (line[0].end - line[0].start) / 2 and _is_close(phrase, line[0], 1)
+def _heads(phrase: Phrase, below: Phrase, margin: float) -> bool:
+    """A heading over columns stands close above them, well clear of the labels at the margin."""
+    return phrase.start > margin + 8 * (phrase.top - phrase.bottom) and _is_close(phrase, below, 1)
 
 
 def _is_close(upper: Phrase, lower: Phrase, lines: float = 2.5) -> bool:

@@ -21,7 +21,7 @@ from cmlrs.documents.grid import Cell, Row, is_label, table_blocks
 from cmlrs.documents.layout import LOWER, RAISE, Block, Mark, Paragraph, tidy
 from cmlrs.errors import CmlrsError
 
-MAX_UNPACKED, MAX_XML = 500_000_000, 100_000_000
+MAX_UNPACKED, MAX_XML = 500_000_000, 50_000_000
 
 Element = Any  # lxml has no types of its own
 
@@ -48,9 +48,8 @@ def word_pages(data: bytes) -> list[str]:
         _check_archive(data)
         return _Reader(docx.Document(BytesIO(data))).read()
     except _DAMAGE as error:
-        raise CmlrsError(
-            "is a damaged or incomplete Word file", "Open it in Word and save it again as .docx."
-        ) from error
+        cause = "nests its content too deeply" if "depth" in str(error) else "is a damaged or incomplete Word file"
+        raise CmlrsError(cause, "Open it in Word and save it again as .docx, or as PDF.") from error
 
 
 def _check_archive(data: bytes) -> None:

@@ -99,7 +99,7 @@ def _says(given: str, expected: str) -> bool:
     if references := read_figures(expected):
         stated = read_figures(given)
         acronyms = {word for word in _ACRONYM.findall(expected) if not any(word in each.text for each in references)}
-        named = expected.isupper() or set(words(" ".join(acronyms))) <= set(words(given))
+        named = len(acronyms) > 1 or set(words(" ".join(acronyms))) <= set(words(given))  # several are mere capitals
         return named and all(any(_is(figure, reference) for figure in stated) for reference in references)
     wanted, held = words(expected), words(given)
     if len(wanted) > 1 and wanted[-1] in _LEGAL_FORMS:
