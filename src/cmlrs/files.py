@@ -25,7 +25,7 @@ def decode(data: bytes, path: Path | str) -> str:
     """Text with `\\n` line ends, from UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark."""
     import chardet
 
-    encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    encodings = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)["encoding"]
     try:
         return data.decode(encoding or "utf-8").replace("\r\n", "\n").replace("\r", "\n")

@@ -20,9 +20,9 @@ def command(if_absent: bool) -> None:
 
     if if_absent and release_folder().is_dir():
         return
-    from cmlrs.paper.snapshot import snapshot
+    from cmlrs.paper.snapshot import take_snapshot
 
-    done = snapshot()
+    done = take_snapshot()
     for problem in done.restored:
         echo(f"Restored {problem}")
     echo(f"The release is in {done.folder}, and its {len(load_lock().sha256)} files match their pins.")

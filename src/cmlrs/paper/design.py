@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from cmlrs import content
 from cmlrs.scoring.ratings import Party
@@ -40,6 +41,11 @@ class Design:
     def inputs_of(self, workflow: str, item: str) -> Sequence[str]:
         """The frozen inputs that an item was shown, named as `W1/key`."""
         return self.workflows[workflow].context or [f"{workflow}/{item}"]
+
+
+def is_paper_study(path: Path) -> bool:
+    """Whether `path` is `eval/paper` or a copy of it, named by its folder or by its `study.toml`."""
+    return ((path.parent if path.is_file() else path) / "design.toml").is_file()
 
 
 @cache

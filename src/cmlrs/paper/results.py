@@ -1,59 +1,82 @@
 """The release, loaded as the study `eval/paper`."""
 
-import re
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from cmlrs import files
+from cmlrs.documents.document import Document
 from cmlrs.errors import CmlrsError, IncompleteError
+from cmlrs.evidence.checking import check
 from cmlrs.paper import corpus
-from cmlrs.paper.design import FOLDER, load_design
+from cmlrs.paper.design import load_design
+from cmlrs.paper.links import edgar_url
 from cmlrs.paper.lock import HOW_TO_GET, load_lock, release_folder
-from cmlrs.paper.release import read_release
+from cmlrs.paper.release import OutputRow, read_release
+from cmlrs.paper.wording import judge_prompt, query_of, workflow_prompt
 from cmlrs.scoring.rubric import load_rubric
 from cmlrs.study.results import Item, Output, Results, Source, WorkflowInfo
 
 
-def paper_results(folder: Path | None = None) -> Results:
-    folder = folder or release_folder()
+def paper_study(path: Path, *, checked: bool = True) -> Results:
+    """The paper's results under the `[gate]` of the study at `path`, which also keeps people's ratings of them."""
+    from cmlrs.study.settings import FILE, load_settings, study_folder
+
+    folder = study_folder(path)
+    results, gate = paper_results(release_folder(), checked=checked), load_settings(folder).gate
+    weights = {name: gate.weights_of(workflow.workflow_class) for name, workflow in results.workflows.items()}
+    return replace(results, rule=gate.rule, weights=weights, folder=folder, files=(folder / FILE, *results.files))
+
+
+def paper_results(folder: Path, *, checked: bool = True) -> Results:
+    """The release's outputs and ratings, each output checked against the text that its model was given."""
     if not folder.is_dir():
         raise IncompleteError("the paper's release is not here", HOW_TO_GET, folder)
     release, design = read_release(folder), load_design()
     for problem in release.problems:
         raise CmlrsError(problem.cause, "Run `cmlrs snapshot` to restore it.", folder / problem.file, problem.line)
-    prompts = folder / "eval" / "prompts"
-    workflows = {
-        name: WorkflowInfo(workflow.title, workflow.workflow_class, files.read_text(prompts / workflow.prompt))
-        for name, workflow in design.workflows.items()
-    }
+    items, outputs = [], []
+    for code, workflow in design.workflows.items():
+        for name in workflow.items:
+            shown = corpus.shown_documents(folder, code, name)
+            items.append(item := Item(code, name, _sources(folder, shown), query_of(folder, code, name)))
+            outputs += [
+                _output(row, item, shown if checked else {}) for row in release.outputs if row.id[:2] == (code, name)
+            ]
     return Results(
         title="The CM-LRS paper",
-        workflows=workflows,
-        items=tuple(
-            Item(name, item, _sources(folder, name, item), _query(workflows[name].prompt, item))
-            for name, workflow in design.workflows.items()
-            for item in workflow.items
-        ),
+        workflows={
+            code: WorkflowInfo(workflow.title, workflow.workflow_class, workflow_prompt(folder, code))
+            for code, workflow in design.workflows.items()
+        },
+        items=tuple(items),
         systems=design.systems,
         raters=design.judges,
-        outputs=tuple(
-            Output(row.id, row.text, model=row.model_id, seconds=float(row.seconds)) for row in release.outputs
-        ),
+        outputs=tuple(outputs),
         ratings=tuple(row.rating for row in release.ratings),
         rule=load_rubric().rule,
-        judge_prompt=files.read_text(prompts / "judge.md"),
+        judge_prompt=judge_prompt(folder),
         notice=design.credit,
-        folder=FOLDER,
+        files=tuple(sorted({folder / row.file for rows in (release.outputs, release.ratings) for row in rows})),
     )
 
 
-def _query(prompt: str, item: str) -> str | None:
-    found = re.search(rf'\*\*{re.escape(item.split("_")[0])} — .*\n\s*"(.*)"', prompt)
-    return found[1] if found else None
+def _output(row: OutputRow, item: Item, shown: Mapping[str, Document]) -> Output:
+    try:
+        findings = check(row.text, shown.values(), query=item.query).findings if shown else None
+    except ModuleNotFoundError:  # TEMPORARY
+        findings = None
+    return Output(row.id, row.text, findings=findings, model=row.model_id, seconds=float(row.seconds))
 
 
-def _sources(folder: Path, workflow: str, item: str) -> tuple[Source, ...]:
-    pins, judged = load_lock().sha256, load_design().judged_characters
+def _sources(folder: Path, shown: Mapping[str, Document]) -> tuple[Source, ...]:
     return tuple(
-        Source(name.split("/")[1], pins[f"eval/preprocessed/{name}.txt"], None, len(text), min(len(text), judged))
-        for name, text in corpus.shown(folder, workflow, item).items()
+        Source(
+            document.name,
+            load_lock().sha256[corpus.input_path(Path(), name).as_posix()],
+            shown=len(document.text),
+            judged=min(len(document.text), load_design().judged_characters),
+            url=edgar_url(folder, name),
+            warnings=tuple(warning.message for warning in document.warnings),
+        )
+        for name, document in shown.items()
     )

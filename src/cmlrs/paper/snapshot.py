@@ -27,6 +27,16 @@ class Snapshot:
     restored: tuple[Problem, ...] = ()  # what was wrong with an earlier snapshot
 
 
+def take_snapshot() -> Snapshot:
+    """The usual snapshot and, in a checkout, the files that the studies in `eval/` make of it."""
+    from cmlrs.paper import derived
+
+    taken = snapshot()
+    if taken.folder.parent == derived.FOLDER.parent:
+        derived.write_derived(taken.folder)
+    return taken
+
+
 def snapshot(folder: Path | None = None, mirror: str | None = None, lock: Lock | None = None) -> Snapshot:
     """Make `folder` hold the release, fetching it only if a pinned file is missing or changed."""
     from filelock import FileLock

@@ -42,7 +42,7 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Output:
-    """An output that the study asks for: it has a `text`, or a `failure` that says why not."""
+    """An output that the study asks for: it has a `text`, or a `failure`, or neither if it is still to be made."""
 
     id: OutputId
     text: str | None

@@ -1,0 +1,67 @@
+"""Everything that the paper's site shows, rebuilt from the release and from the repository."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cmlrs.errors import IncompleteError
+from cmlrs.paper.catalogue import Entry, catalogue, read_filings
+from cmlrs.paper.claims.verification import Verification, verify
+from cmlrs.paper.design import load_design
+from cmlrs.paper.inputs import RebuiltInput, rebuild_inputs
+from cmlrs.paper.reanalysis.summary import Reanalysis, reanalyse
+from cmlrs.paper.results import paper_results
+from cmlrs.study.results import Results
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """All but the first two are `None` or empty unless the release is here and sound."""
+
+    verification: Verification
+    example: Results
+    release: Path | None = None
+    results: Results | None = None
+    catalogue: tuple[Entry, ...] = ()
+    reanalysis: Reanalysis | None = None
+    inputs: tuple[RebuiltInput, ...] | None = None
+    inputs_unchecked: str | None = None  # why, when there is a release but `inputs` is `None`
+
+    @property
+    def inputs_summary(self) -> str:
+        if self.inputs is None:
+            return f"The frozen inputs were not rebuilt. {self.inputs_unchecked or 'They need a sound release.'}"
+        counts = Counter(rebuilt.status for rebuilt in self.inputs)
+        different = ", ".join(rebuilt.name for rebuilt in self.inputs if rebuilt.status == "different")
+        return (
+            f"{len(self.inputs)} frozen inputs: {counts['identical']} rebuilt byte for byte, "
+            f"{counts['different']} different{f' ({different})' * bool(different)}, "
+            f"{counts['no-source']} whose filing is not in this copy of the release."
+        )
+
+    @property
+    def failed(self) -> bool:
+        return self.verification.exit_code() == 1 or any(each.status == "different" for each in self.inputs or ())
+
+
+def rebuild(folder: Path, example: Results) -> Reproduction:
+    verification = verify(folder)
+    if verification.release is None or verification.problems:
+        return Reproduction(verification, example)
+    filings = read_filings(folder)
+    entries, results = catalogue(folder, filings), paper_results(folder)
+    reanalysis = reanalyse(folder, results, filings, entries)
+    done = Reproduction(verification, example, folder, _with_lengths(results, entries), entries, reanalysis)
+    try:
+        return replace(done, inputs=rebuild_inputs(folder))
+    except IncompleteError as error:
+        return replace(done, inputs_unchecked=str(error))
+
+
+def _with_lengths(results: Results, entries: tuple[Entry, ...]) -> Results:
+    """The results, with the length of the whole filing behind each input."""
+    lengths, items = {entry.name: entry.length for entry in entries}, []
+    for item in results.items:
+        pairs = zip(item.sources, load_design().inputs_of(item.workflow, item.name), strict=True)
+        items.append(replace(item, sources=tuple(replace(source, length=lengths[name]) for source, name in pairs)))
+    return replace(results, items=tuple(items))
