@@ -10,7 +10,9 @@ MONTHS = {spelling: number for number, name in enumerate(MONTH_NAMES, 1) for spe
 _MONTH = "(?P<month>(?i:{}))".format("|".join(sorted(MONTHS, key=len, reverse=True)))
 _YEAR = r"(?P<year>(?:19|20|21)\d\d)(?![,.]?\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
-_AFTER_MONTH = re.compile(rf"{_YEAR}|{_DAY}(?![\w%]|[.,]\d{{1,3}}(?!\d))(?:\s{{0,3}},?\s{{0,12}}{_YEAR.replace('year', 'late')})?")
+_AFTER_MONTH = re.compile(
+    rf"{_YEAR}|{_DAY}(?![\w%]|[.,]\d{{1,3}}(?!\d))(?:\s{{0,3}},?\s{{0,12}}{_YEAR.replace('year', 'late')})?"
+)
 _DAY_FIRST = re.compile(
     rf"{_DAY}(?:\.?\s{{1,3}}(?:day )?(?:of )?|-){_MONTH}\b(?:\.?,?\s{{1,3}}{_YEAR}|-(?P<short>\d\d(?:\d\d)?)\b)?"
 )

@@ -50,7 +50,7 @@ _NUMBERED = re.compile(
 )
 _BEFORE = re.compile(
     rf"""(?:(?<![A-Za-z])(?P<word>[A-Za-z]+)(?:\ than)?[.,]?\s{{0,3}})??(?:(?P<hedge>[~≈<>])\s?)?(?P<outer>\(\s?)?
-    (?P<minus>(?<![\w%).,])[-−–])?(?:(?<![A-Za-z])(?P<mega>[MT](?=[A-Z]{{3}}))?(?P<currency>{units.SYMBOL})(?:\ ?\$)?\s{{0,12}})?
+    (?P<minus>(?<![\w%).,])[-−–])?(?:(?<![A-Za-z])(?<![A-Z]{{3}}/)(?P<mega>[MT](?=[A-Z]{{3}}))?(?P<currency>{units.SYMBOL})(?:\ ?\$)?\s{{0,12}})?
     (?P<inner>\(\s?)?(?P<late>(?<![\w%).,])[-−–]|(?<=[A-Z]{{3}})-)?(?P<point>(?<![\w.)])\.)?\Z""",
     re.VERBOSE,
 )
@@ -219,7 +219,11 @@ def _code(text: str, digit: int, floor: int, end: int) -> Figure | None:
 
 def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
     """Share the units that a range writes once: `$40-45 million`, `10 to 12%`."""
-    if not (low.is_quantity and high.is_quantity) or low.scale or not 0 < low.printed <= high.printed < low.printed * 10:
+    if (
+        not (low.is_quantity and high.is_quantity)
+        or low.scale
+        or not 0 < low.printed <= high.printed < low.printed * 10
+    ):
         return low, high
     if low.kind == "amount" and high.kind == "number" and high.scale:
         high = high._replace(kind="amount", currency=low.currency)

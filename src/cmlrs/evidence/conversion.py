@@ -1,0 +1,47 @@
+"""Amounts converted at an exchange rate that a source, the query or the output gives."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cmlrs.evidence import formulas
+from cmlrs.evidence.figures import Figure
+from cmlrs.evidence.formulas import Formula, Operand
+from cmlrs.evidence.units import SYMBOL, same_currency
+
+_RATE_BEFORE = re.compile(
+    rf"(?:\b[A-Z]{{3}} ?/ ?[A-Z]{{3}}\b|(?i:\b(?:exchange rate|fx|spot rate))|(?:{SYMBOL}) ?1(?:\.00)? ?=|\b1 ?(?:{SYMBOL}) ?=)[^\d.;|]{{0,24}}\Z"
+)
+_RATE_AFTER = re.compile(rf" ?(?:[A-Z]{{3}} ?/ ?[A-Z]{{3}}\b|(?:per|to the|/) ?(?:{SYMBOL}|euro|dollar|pound))")
+# From the largest unit to the smallest, which tells a rate's direction whichever way it is quoted.
+_BY_WORTH = ("GBP", "EUR CHF", "USD $", "SGD CAD AUD NZD", "PLN BRL AED SAR QAR ILS MYR", "DKK CNY HKD", "SEK NOK kr")
+
+
+class Rate(NamedTuple):
+    operand: Operand
+    is_sourced: bool
+
+
+def is_rate(text: str, figure: Figure) -> bool:
+    if figure.kind not in ("number", "amount") or figure.scale or figure.value in (0, 1):
+        return False
+    return bool(
+        _RATE_BEFORE.search(text, max(figure.start - 40, 0), figure.start) or _RATE_AFTER.match(text, figure.end)
+    )
+
+
+def conversions(target: Figure, amounts: Iterable[Operand], rates: list[Rate]) -> Iterator[Formula]:
+    for amount in amounts:
+        if amount.kind == "amount" and not same_currency(amount.currency, target.currency):
+            for rate in rates:
+                grows = _rank(target.currency) - _rank(amount.currency)
+                ways = {
+                    formulas.product: grows * (rate.operand.value - 1) >= 0,
+                    formulas.ratio: grows * (rate.operand.value - 1) <= 0,
+                }
+                for formula in (way(amount, rate.operand) for way, is_right in ways.items() if is_right):
+                    yield formula if rate.is_sourced else formula._replace(assumption=rate.operand.text)
+
+
+def _rank(currency: str | None) -> int:
+    return next((rank for rank, codes in enumerate(_BY_WORTH) if currency in codes.split()), len(_BY_WORTH))

@@ -1,0 +1,206 @@
+"""A figure together with what its sentence or table says it is. Outputs and sources are read alike."""
+
+import re
+from dataclasses import dataclass
+
+from cmlrs.evidence import periods, vocabulary
+from cmlrs.evidence.figures import Figure, figures_between
+from cmlrs.evidence.periods import NO_YEARS, Years
+from cmlrs.evidence.statements import Statement
+from cmlrs.evidence.terms import CHANGE, NO_TERMS, Terms, stems, terms
+
+_CLAUSE_END = re.compile(
+    r"[;,:(•—|]|\s(?:and|but|while|whereas|compared|versus|vs|against|with|which|or|plus|-|–)\s|\)"
+)
+_RUNS_ON = re.compile(r"\s*(?:(?:in )?(?:aggregate )?(?:principal )?(?:amount )?(?:of (?:our |its |the )?)?)\s*")
+_CLAUSE_START = re.compile(r";|\s(?:while|whereas|but)\s")
+_MOVES = dict.fromkeys(vocabulary.RISES.split(), 1) | dict.fromkeys(vocabulary.FALLS.split(), -1)
+_MOVE_BEFORE = re.compile(
+    r"([A-Za-z]+)(?:\s+(?:by|of|about|approximately|around|roughly|nearly|almost|some|a|further|only|just|was))*[\s~(]*\Z"
+)
+_MOVE_AFTER = re.compile(
+    r"\)?\s+(?:(?:year|yoy|annual|net)[\w-]*\s+)?(increase|rise|growth|higher|decrease|decline|drop|fall|lower|reduction)\b(?! (?:in )?(?:to|of) [\d$])"
+)
+_SAME_MOVE = re.compile(r",?\s*(?:or|\()\s*(?:about |approximately )?")
+_ALTERNATIVE = re.compile(r"\((?:[a-z]+ ?){1,3}\)|/ ?\(?[a-z]+\)?")
+_LOSS = re.compile(r"\b(?:loss|losses|lost|deficit|negative|outflows?|used (?:in|for|by))\b")
+_GAIN = re.compile(
+    r"\b(?:income|profits?|earnings|earned|gains?|surplus|positive|inflows?|provided by|eps|ebitda)\b(?! tax)"
+)
+_OUTGOING = re.compile(
+    r"expens|cost|charge|tax|paid|pay|purchas|less\b|spen|expendit|impair|benefit|attributable to non"
+)
+_CHANGE = stems(CHANGE)
+_REACH_BEFORE, _REACH_AFTER = 140, 70
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    figure: Figure
+    statement: Statement
+    name: Terms  # of its own phrase, or its row
+    label: Terms  # the name, and its column
+    around: Terms  # the rest of its sentence, and the line that introduces it
+    years: Years
+    is_dated: bool  # whether the years are its own, and not a heading's
+    move: int  # 1 for a rise and -1 for a fall, when the figure is the size of a change
+    wording: str  # the words that name it, as written
+    is_alone: bool  # in a table cell, or in a row of numbers
+
+    def as_operand(self) -> "Mention":
+        """In written arithmetic, the words around a figure are about the result, and brackets only group."""
+        figure = self.figure._replace(bracketed=False)
+        around = self.around | self.label
+        return Mention(figure, self.statement, NO_TERMS, NO_TERMS, around, NO_YEARS, False, 0, "", False)
+
+    @property
+    def setting(self) -> Terms:
+        return terms(self.statement.heading) | terms(self.statement.previous)
+
+    @property
+    def is_negative(self) -> bool:
+        return self.figure.value < 0 or (self.figure.bracketed and self.is_alone)
+
+    @property
+    def is_outgoing(self) -> bool:
+        """Whether it is a cost or payment, which is shown with either sign."""
+        return _OUTGOING.search(self.wording.lower()) is not None
+
+    @property
+    def sign(self) -> int:
+        """-1 for a loss or a fall, 1 for a profit or a rise, and 0 where convention could go either way."""
+        words = self.wording.lower()
+        if self.is_negative:
+            return 0 if self.is_outgoing and not _CHANGE <= self.label else -1
+        if self.move:
+            return self.move
+        if self.is_alone and _CHANGE <= terms(self.statement.column):
+            return 1
+        words = _ALTERNATIVE.sub("", words) if self.is_alone else words
+        loss, gain = bool(_LOSS.search(words)), bool(_GAIN.search(words))
+        return 0 if loss == gain or self.is_outgoing else -1 if loss else 1
+
+
+def read_mentions(text: str, statement: Statement, decimal_comma: bool) -> list[Mention]:
+    """The figures of a statement, in order. A year is given a mention too, but labels the others."""
+    start, end = statement.start, statement.end
+    everything = figures_between(text, start, end, decimal_comma)
+    if not everything:
+        return []
+    if statement.in_table and len(everything) == 1 and end - start - len(everything[0].text) < 10:
+        if not terms(text[start : everything[0].start] + text[everything[0].end : end]):
+            return [_cell(everything[0], statement)]
+    figures = [figure for figure in everything if not _is_period(text, start, figure)]
+    mentions = _phrases(text, statement, figures) if figures else []
+    if len(figures) < len(everything):
+        around = terms(text[start:end])
+        for figure in (figure for figure in everything if _is_period(text, start, figure)):
+            mentions.append(Mention(figure, statement, NO_TERMS, NO_TERMS, around, NO_YEARS, False, 0, "", False))
+        mentions.sort(key=lambda mention: mention.figure.start)
+    return mentions
+
+
+_AS_OF = re.compile(r"(?i:\b(?:as (?:of|at)|ended|ending|end of|at|in|for|during|year[- ]end)\s+\Z)")
+_ENDED = re.compile(r"(?i:[\s-]+(?:periods?\s+|fiscal\s+\w+\s+)?(?:end(?:ed|ing)|ago|earlier|to date|period))")
+
+
+def _is_period(text: str, floor: int, figure: Figure) -> bool:
+    """Whether a figure only says when: "as of June 30, 2025", "the three months ended"."""
+    if figure.kind == "date":
+        return _AS_OF.search(text, max(floor, figure.start - 14), figure.start) is not None
+    if figure.kind == "duration":
+        return _ENDED.match(text, figure.end) is not None or not terms(figure.text).isdisjoint(_INTERIM)
+    return figure.kind == "year"
+
+
+_INTERIM = stems("ninemonths")
+
+
+def _cell(figure: Figure, statement: Statement) -> Mention:
+    name = terms(statement.row) or (stems("total") if statement.place and not statement.row else NO_TERMS)
+    years = periods.years_in(statement.column) or periods.years_in(statement.row)
+    label, around = name | terms(statement.column), terms(statement.lead)
+    wording = statement.row or statement.column
+    return Mention(
+        figure, statement, name, label, around, years or _inherited(statement), bool(years), 0, wording, True
+    )
+
+
+def _inherited(statement: Statement) -> Years:
+    """The one year that the nearest line above names."""
+    for line in (statement.lead, statement.heading.partition("\n")[0]):
+        if years := periods.years_in(line):
+            return years if len(years) == 1 else NO_YEARS
+    return NO_YEARS
+
+
+def _phrases(text: str, statement: Statement, figures: list[Figure]) -> list[Mention]:
+    start, end = statement.start, statement.end
+    cell_label = terms(statement.row) | terms(statement.column)
+    cell_years = periods.years_in(statement.column) or periods.years_in(statement.row)
+    around = terms(text[start:end]) | terms(statement.lead)
+    edges = [start, *(edge for figure in figures for edge in (figure.start, figure.end)), end]
+    gaps = [text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
+    mentions: list[Mention] = []
+    subject = ""
+    for place, (figure, years) in enumerate(zip(figures, periods.years_of(text, start, end, figures), strict=True)):
+        in_row = figure.is_quantity and (_touches(gaps, figures, place) or _touches(gaps, figures, place + 1))
+        before = _before(gaps[place], place > 0 and not mentions[-1].is_alone)
+        subject = before if terms(before) - _CHANGE or not place else subject
+        after = "" if in_row else _after(gaps, place)
+        wording = f"{subject} {after}".strip()
+        move = _move(gaps[place], gaps[place + 1]) if figure.is_quantity else 0
+        if place and not move and _SAME_MOVE.fullmatch(gaps[place]) and figure.kind != figures[place - 1].kind:
+            move = mentions[-1].move
+        name = terms(wording) - _CHANGE | (_CHANGE if move else NO_TERMS)
+        own = NO_YEARS if in_row else cell_years if years is None else years
+        known = own or (_inherited(statement) if years is None and not in_row else NO_YEARS)
+        wording = wording if name else statement.row
+        mentions.append(
+            Mention(
+                figure,
+                statement,
+                name or terms(statement.row),
+                name | cell_label,
+                around,
+                known,
+                bool(own),
+                move,
+                wording,
+                in_row,
+            )
+        )
+    return mentions
+
+
+def _touches(gaps: list[str], figures: list[Figure], place: int) -> bool:
+    """Whether only space parts two numbers, as in a flattened table. "$750,000,000 5.450% Notes" is one phrase."""
+    if not 0 < place < len(figures) or gaps[place].strip(" \n$()—–-"):
+        return False
+    bare = any(figure.kind == "number" for figure in figures[place - 1 : place + 1])
+    return (
+        (bare or figures[place - 1].kind == figures[place].kind)
+        and gaps[place][:1].isspace()
+        and not ("(" in gaps[place] and not bare)
+        and not figures[place].scale
+    )
+
+
+def _before(gap: str, follows_figure: bool) -> str:
+    """The words that lead up to a figure, without those that finish the phrase of the one before."""
+    if follows_figure and (found := _CLAUSE_END.search(gap)):
+        gap = gap[found.end() :]
+    return _CLAUSE_START.split(gap[-_REACH_BEFORE:])[-1]
+
+
+def _after(gaps: list[str], place: int) -> str:
+    gap = gaps[place + 1]
+    if place + 2 < len(gaps) and len(gap) < _REACH_AFTER and _RUNS_ON.fullmatch(gap):
+        gap += gaps[place + 2]
+    return _CLAUSE_END.split(gap[: _REACH_AFTER + 20], 1)[0]
+
+
+def _move(before: str, after: str) -> int:
+    if (found := _MOVE_BEFORE.search(before[-45:])) and (move := _MOVES.get(found[1].lower())):
+        return move
+    return _MOVES[found[1]] if (found := _MOVE_AFTER.match(after)) else 0

@@ -1,0 +1,116 @@
+"""The words that say nothing about a figure, and the different words that finance uses for one thing."""
+
+FILLER = frozenset(
+    """a about above according across after again against ago all almost alone along already also although among
+    amount amounted amounting amounts an and another any approx approximately are around as at based be became
+    because been before being below between both but by c ca came can circa come comes company companys compared
+    comparable comprised comprises comprising consisted consisting consists corporation corresponding could did
+    disclosed discloses do doc document does during e each earlier either end ended ending eg equal equals equivalent
+    etc excerpt fell field figure figures filing fiscal following follows for from further fy g generated given gives
+    got group had has have having he held her here herein his how however i ie if ii iii in inc include included
+    includes including into is it item its iv just last later latest least less level limited ltd made may might
+    more most much must near nearly no nor not now of off on only onto or our out over own p page pages per period
+    periods plus posted pp previous prior provided reached reaching recent recognised recognized recorded
+    reflecting reflects related relating reported reports represent represented representing represents respect
+    respectively resulted resulting roughly s said same says see shall she should showed shown shows since so some
+    source stand stands stated states still stood such table than that the their them then there thereof these they
+    this those through thus to under until up upon us v value values versus via vs was we were what when where
+    whereas which while who whose will with within without would year years yet yoy down booked delivered achieved
+    thousand thousands million millions billion billions m mm mn bn k x bps usd eur gbp sek nok dkk chf dollar
+    dollars euro euros percent percentage pct unaudited audited consolidated certain primarily mainly due metric
+    detail details data result results number january february march april june july august september october
+    november december jan feb mar apr jun jul aug sep sept oct nov dec except carried carries carry""".split()
+)
+
+# Each line rewrites the phrases on its right into the words on its left.
+SYNONYMS = """
+revenue: sales, turnover, top line, topline, net sales, net revenue, net revenues, sales net
+income: profit, profits, earnings, earned, earn, loss, losses, lost, profitability
+net income: bottom line, profit after tax, after tax profit, profit for the year, profit for the period
+operating income: ebit, operating result
+income pretax: pbt, ebt
+pretax: pre tax, before tax, before taxes, before income taxes, before income tax, before taxation
+tax: income tax, income taxes, taxation, taxes
+tax expense: provision for income taxes, tax provision, tax charge, tax bill
+income pershare: eps
+pershare: per share, a share, per common share, per diluted share, per ordinary share, each share, apiece
+cost revenue: cogs, cost of goods sold, cost of goods
+expense: expenses, charge, charges, spend, spending, spent, expenditure, expenditures, outlay, outlays
+operating expense: opex, overheads
+capital expense property equipment: capex, capital expenditure, capital expenditures, capital spending
+property equipment: ppe, pp e, fixed assets, property plant and equipment
+research development: r d
+selling general administrative: sg a, sga
+general administrative: g a
+depreciation amortization: d a
+amortization: amortisation
+operating cash: ocf, cash from operations, operating cash flow, cash flow from operations
+free cash flow: fcf
+cash: cash and cash equivalents, cash and equivalents, cash equivalents, cash on hand, cash balance, cash position
+gross income: gross margin
+operating income margin: operating margin
+interest rate: coupon, coupons
+notes: bond, bonds, debenture, debentures, note, tranche, tranches
+debt: borrowing, borrowings, indebtedness, loan, loans, borrowed
+revolving credit facility: rcf, revolver
+maturity: mature, matures, maturing, matured, maturities, tenor, expires, expire, expiry, expiration
+redeem: redemption, redemptions, redeemable, redeemed, call, callable, called
+repurchase: buyback, buybacks, buy back, bought back, put, repurchased
+coc: change of control, change in control, changes in control
+principal: face value, face amount, nominal, notional
+offering: issue, issuance, issued, offer, offered, deal, placement, ipo
+price: priced, pricing, consideration
+discount: commission, commissions, gross spread
+underwriter: underwriting, banks, bookrunners, syndicate
+option additional: greenshoe, green shoe, over allotment, overallotment, shoe
+termination fee: break fee, break up fee, breakup fee
+settlement: settle, settles, settled, delivery, deliver, closing date
+stock: share, shares
+stockholder: shareholder, shareholders, investors, owners
+equity: book value, net worth, net assets, stockholders equity, shareholders equity
+employee: headcount, staff, workforce, people, persons, personnel, employed, employs, workers, associates, fte
+customer: client, clients
+store: shop, shops, outlet, outlets
+inventory: inventories
+usa: united states, u s, domestic
+uk: united kingdom, u k, britain
+international: foreign, overseas, abroad
+acquisition: acquire, acquired, acquires, purchase, purchased, purchases, bought, buy, takeover
+payment: pay, pays, paid, paying
+sell: sold
+compensation: remuneration
+comps: comparable store, same store, like for like, comparable sales
+noncurrent: non current, long term, longterm
+current: short term
+adjusted: non gaap, underlying
+average: mean, avg
+total: totaled, totalled, totaling, totalling, totals, combined, aggregate, overall, together, sum, altogether
+quarter: quarterly, three months, three month, 3 months, 13 weeks, thirteen weeks, 13 week, q1, q2, q3, q4, 1q, 2q, 3q, 4q
+halfyear: six months, six month, 6 months, 26 weeks, twenty six weeks, 26 week, first half, half year, h1, 1h, 6m
+ninemonths: nine months, nine month, 9 months, 39 weeks, thirty nine weeks, 39 week, 9m
+halfyear ninemonths: year to date, ytd
+annual: annum, annually, yearly, p a, full year
+"""
+
+# Words that make a line item a different one: "cost of revenue" is not "revenue".
+QUALIFIERS = "cost deferred accrued other adjusted pershare comprehensive accumulated pretax noncontrolling unearned"
+# Two words of one set name different things.
+OPPOSITES = (
+    "gross net",
+    "basic diluted",
+    "current noncurrent",
+    "asset liability",
+    "receivable payable",
+    "operating investing financing",
+    "quarter halfyear ninemonths",
+    "usa international",
+    "high low",
+    "minimum maximum",
+    "income expense revenue",
+)
+
+RISES = "increase increased increases increasing rose rise rises rising risen grew grow grows growing grown growth up "
+RISES += "higher climbed jumped gained improved improvement expanded surged widened advanced"
+FALLS = "decrease decreased decreases decreasing fell fall falls falling fallen decline declined declines declining "
+FALLS += "down lower dropped drop slipped shrank contracted reduction reduced narrowed slid dipped"
+CHANGES = "change changes changed variance movement delta difference"
