@@ -100,8 +100,12 @@ def test_a_break_that_is_avoided_makes_no_page():
     [
         (
             [";;7:Year ended", ";;3:2024;;3:2023", "Loss;;$;(8,120;);;$;95;", "Margin;;;5.5;%;;;(1.0;)%"],
-            ["|  | Year ended | Year ended |", "|  | 2024 | 2023 |", "| Loss | $(8,120) | $95 |"]
-            + ["| Margin | 5.5% | (1.0)% |"],
+            [
+                "|  | Year ended | Year ended |",
+                "|  | 2024 | 2023 |",
+                "| Loss | $(8,120) | $95 |",
+                "| Margin | 5.5% | (1.0)% |",
+            ],
         ),
         (
             [";2:2024;2:2023", "Sales;$;10;$;—", "Cost;2:7;2:6"],
@@ -160,6 +164,11 @@ def test_a_vast_and_nearly_empty_table_is_refused():
 def test_deep_nesting_is_refused(opening, depth):
     with pytest.raises(CmlrsError, match=r"filing\.htm: nests .* limit of 2,000"):
         read(opening * depth + "text")
+
+
+def test_a_tag_with_endless_attributes_is_refused():
+    with pytest.raises(CmlrsError, match="limit of 5,000 attributes"):
+        read(f"<p {' '.join(f'a{number}=1' for number in range(100_000))}>text")
 
 
 def test_nesting_deeper_than_python_recurses_and_many_unclosed_tags_are_read():

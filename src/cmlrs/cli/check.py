@@ -1,5 +1,6 @@
 """`cmlrs check`"""
 
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -16,7 +17,7 @@ class _ManySources(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spread: list[str] = []
         last_added = None
-        for arg in (part for arg in args for part in (arg.split("=", 1) if arg.startswith("--") else [arg])):
+        for arg in chain.from_iterable(each.split("=", 1) if each.startswith("--") else [each] for each in args):
             if len(spread) > 1 and spread[-2] in _SOURCE and not arg.startswith("-"):
                 last_added = len(spread)
                 spread.append("--source")

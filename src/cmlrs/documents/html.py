@@ -1,14 +1,15 @@
 """HTML and inline XBRL, as a person sees them in a browser."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from cmlrs.documents import layout
 from cmlrs.documents.grid import Cell, Row, check_size, is_label, table_blocks
 from cmlrs.documents.layout import Block, Lines, Mark, Paragraph, tidy
-from cmlrs.documents.nesting import MAX_DEPTH, check_nesting, too_deep
+from cmlrs.documents.parsing import MAX_DEPTH, parse, too_deep
 from cmlrs.documents.styles import (
     BLOCK,
     BREAK_AFTER,
@@ -42,8 +43,7 @@ _Attributes = dict[str, str | None]
 
 
 def html_pages(html: str) -> list[str]:
-    check_nesting(html)
-    tree = LexborHTMLParser(html)
+    tree = parse(html)
     inline_style_sheets(tree)
     return layout.page_texts(_Reader().read(tree.body)) if tree.body else []
 
@@ -79,14 +79,14 @@ class _Table:
         self.carried += len(self.reaching)
         check_size(self.carried, self.placed)
         if row:
-            taken = {column for cell in row for column in range(int(cell.start), int(cell.end))}
-            row += [cell for _, cell in self.reaching.values() if is_label(cell.blocks) and _is_free(cell, taken)]
+            row += [cell for _, cell in self.reaching.values() if is_label(cell.blocks) and _is_free(cell, row)]
             row.sort(key=lambda cell: cell.start)
         self.reaching = {start: (rows - 1, cell) for start, (rows, cell) in self.reaching.items() if rows > 1}
 
 
-def _is_free(cell: Cell, taken: set[int]) -> bool:
-    return taken.isdisjoint(range(int(cell.start), int(cell.end)))
+def _is_free(cell: Cell, row: Row) -> bool:
+    index = bisect_right(row, cell.start, key=lambda other: other.end)
+    return index == len(row) or cell.end <= row[index].start
 
 
 @lru_cache(maxsize=256)

@@ -53,7 +53,11 @@ def _candidates(text: str, position: int) -> list[_Candidate]:
             continue
         if match := _ALONE.fullmatch(line):
             remainder = "\n".join(lines[:index] + lines[index + 1 :]).strip("\n").rstrip()
-            certain = place == 0 and bool(match["prefix"] or not match["number"].isdigit() or _is_dressed(match))
+            certain = (
+                place == 0
+                and (position > 1 or len(foot) > 1)
+                and bool(match["prefix"] or not match["number"].isdigit() or _is_dressed(match))
+            )
             alone.append(_Candidate(_label(match), _series(match, "", position), certain, remainder))
         elif place < 2:
             for match in filter(None, (pattern.fullmatch(line) for pattern in _IN_RUNNING_TEXT)):
