@@ -21,10 +21,19 @@ window.scoring = (() => {
   const panel = new Set(study.raters.filter((rater) => rater.panel).map((rater) => rater.name));
   const floor = parse(study.rule.floor);
 
-  function clears(scores, weights, threshold) {
-    const lowest = Math.min(...scores);
-    if (lowest <= study.rule.disqualifying || less(whole(lowest), floor)) return false;
-    return !less(dot(weights, scores.map(whole)), threshold);
+  /** A test of seven scores against the gate. It remembers its answers: a large study repeats most ratings. */
+  function gate(weights, threshold) {
+    const known = new Map();
+    const test = (scores) => {
+      const lowest = Math.min(...scores);
+      if (lowest <= study.rule.disqualifying || less(whole(lowest), floor)) return false;
+      return !less(dot(weights, scores.map(whole)), threshold);
+    };
+    return (scores) => {
+      const key = scores.join("");
+      if (!known.has(key)) known.set(key, test(scores));
+      return known.get(key);
+    };
   }
 
   function lacksRatings(output) {
@@ -32,8 +41,8 @@ window.scoring = (() => {
     return raters.size === 0 || (study.allMustRate && raters.size < panel.size);
   }
 
-  function verdict(output, weights, threshold) {
-    const cleared = output.ratings.map(([, scores]) => clears(scores, weights, threshold));
+  function verdict(output, clears) {
+    const cleared = output.ratings.map(([, scores]) => clears(scores));
     const votes = cleared.filter((_, index) => panel.has(output.ratings[index][0]));
     if (output.failed || (votes.length > 0 && !votes.includes(true))) return "fail";
     return cleared.includes(false) || lacksRatings(output) || output.open > 0 || output.unchecked ? "refer" : "pass";
@@ -44,7 +53,7 @@ window.scoring = (() => {
     return new Map(study.workflows.map(([name], index) => [name, preset.weights[index].map(parse)]));
   }
 
-  return { parse, whole, over, dot, mean, approximate, fixed, panel, lacksRatings, verdict, weightsOf };
+  return { parse, whole, over, dot, mean, approximate, fixed, panel, gate, lacksRatings, verdict, weightsOf };
 })();
 
 /** An element whose children are elements or plain text: nothing from a study is ever read as HTML. */

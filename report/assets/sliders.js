@@ -1,6 +1,6 @@
 // The ranking and the gate under weights and a threshold of the reader's choice.
 (() => {
-  const { parse, whole, over, dot, approximate, fixed, verdict, weightsOf } = scoring;
+  const { parse, whole, over, dot, approximate, fixed, panel, gate, verdict, weightsOf } = scoring;
   const explorer = document.getElementById("explorer");
   const form = explorer.querySelector("form");
   const sliders = [...form.querySelectorAll("input[name^=D]")];
@@ -33,16 +33,19 @@
       const mean = system.mean && dot(flat, system.mean.map(parse));
       const worst = system.worst?.reduce((sum, part, index) => sum + part * approximate(flat[index]), 0);
       const assured = mean ? Math.round(1e9 * Math.min(approximate(mean), worst ?? Infinity)) : -1;
-      return { system, mean, worst, assured, counts: { pass: 0, refer: 0, fail: 0 } };
+      return { system, mean, worst, assured, counts: { pass: 0, refer: 0, fail: 0 }, votes: [] };
     });
     const bySystem = new Map(rows.map((row) => [row.system.name, row]));
+    const gates = new Map([...weights].map(([workflow, own]) => [workflow, gate(own, threshold)]));
     for (const output of study.outputs) {
-      bySystem.get(output.system).counts[verdict(output, weights.get(output.workflow), threshold)] += 1;
+      const [row, clears] = [bySystem.get(output.system), gates.get(output.workflow)];
+      row.counts[verdict(output, clears)] += 1;
+      for (const [rater, scores] of output.ratings) if (panel.has(rater)) row.votes.push(clears(scores));
     }
     return rows.sort((first, second) => second.assured - first.assured);
   }
 
-  function tableRow({ system, mean, worst, assured, counts }, _, rows) {
+  function tableRow({ system, mean, worst, assured, counts, votes }, _, rows) {
     const rank = mean ? rows.findIndex((row) => row.assured === assured) + 1 : "–";
     const link = element("a", { href: `outputs.html?${new URLSearchParams({ system: system.name })}` }, system.label);
     const bar = element("span", { className: "meter" }, element("span", { style: `width: ${20 * approximate(mean ?? whole(0))}%` }));
@@ -50,7 +53,8 @@
     return element("tr", {},
       element("th", { scope: "row" }, element("span", { className: "rank" }, rank), link, bar, ...note),
       element("td", { className: "number strong" }, mean ? fixed(mean) : "–"),
-      ...VERDICTS.map((name) => element("td", { className: "number" }, counts[name])));
+      ...VERDICTS.map((name) => element("td", { className: "number" }, counts[name])),
+      element("td", { className: "number" }, `${votes.filter(Boolean).length} of ${votes.length}`));
   }
 
   function draw() {

@@ -81,9 +81,9 @@ def test_nothing_is_lost_past_the_limits(text):
     assert shown(text).text() == text
 
 
-def test_the_passage_marks_its_match():
-    found = finding("5%", "5%", passage="<b>rate</b> of 5.0%", match="5.0%")
-    assert markup.passage(found) == "&lt;b&gt;rate&lt;/b&gt; of <mark>5.0%</mark>"
+def test_a_passage_marks_its_match_where_it_stands_whole():
+    assert markup.with_mark("<b>15.0%</b> or 5.0%", "5.0%") == "&lt;b&gt;15.0%&lt;/b&gt; or <mark>5.0%</mark>"
+    assert markup.with_mark("a < b", None) == "a &lt; b"
 
 
 PIECES = [

@@ -1,7 +1,7 @@
 """The site's charts. Series differ in shape or position as well as in colour, and each chart describes itself."""
 
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, zip_longest
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
@@ -27,7 +27,7 @@ def intervals(study: StudyView) -> Markup:
     threshold = float(study.results.rule.threshold)
     values = [_estimate(estimate) for _, estimate in rows]
     with plot("intervals", _ROW * max(len(rows), 1), top=18) as axes:
-        _label_rows(axes, [label for label, _ in rows], values)
+        _label_rows(axes, [label for label, _ in rows])
         for row, (_, estimate) in enumerate(rows):
             if estimate.low is not None and estimate.high is not None:
                 axes.plot([estimate.low, estimate.high], [row, row], color=COLOURS["good"], lw=2.5, clip_on=False)
@@ -47,7 +47,7 @@ def by_rater(study: StudyView) -> Markup:
         for name in study.panel
     ]
     with plot("raters", _ROW * max(len(systems), 1), top=_legend_height(len(raters))) as axes:
-        _label_rows(axes, systems, [""] * len(systems))
+        _label_rows(axes, systems)
         for number, ((_, means), colour, marker) in enumerate(zip(raters, cycle(_SERIES), cycle(_MARKERS))):
             # Raters are stepped down the row, so that equal means do not hide each other.
             step = 0.24 * (number / max(len(raters) - 1, 1) - 0.4)
@@ -56,7 +56,9 @@ def by_rater(study: StudyView) -> Markup:
             axes.plot(xs, ys, marker, ms=7, color=COLOURS[colour], mec=COLOURS["paper"], mew=0.5, clip_on=False)
         _legend(axes, [label for label, _ in raters])
         axes.set(xlim=(SCALE[0], SCALE[-1]), xlabel="Mean CM-LRS")
-        values = [", ".join(f"{fixed(means[row])} from {name}" for name, means in raters) for row in range(len(systems))]
+        values = [
+            ", ".join(f"{fixed(means[row])} from {name}" for name, means in raters) for row in range(len(systems))
+        ]
         return svg(axes, _described("Mean CM-LRS by rater", systems, values))
 
 
@@ -67,7 +69,9 @@ def agreement(study: StudyView) -> Markup:
     labels, values = [label for label, _ in rows], [fixed(alpha) for _, alpha in rows]
     with plot("agreement", 30 * len(rows), top=18) as axes:
         _label_rows(axes, labels, values)
-        axes.barh([row + 0.05 for row in range(len(rows))], [alpha or 0 for _, alpha in rows], 0.26, color=COLOURS["good"])
+        axes.barh(
+            [row + 0.05 for row in range(len(rows))], [alpha or 0 for _, alpha in rows], 0.26, color=COLOURS["good"]
+        )
         _reference(axes, 0.8, "reliable")
         axes.set(xlim=(min(0, *(alpha or 0 for _, alpha in rows)), 1), xlabel="Krippendorff's alpha (interval)")
         return svg(axes, _described("Agreement among raters, as interval alpha", labels, values))
@@ -93,7 +97,9 @@ def verdicts(study: StudyView) -> Markup:
 
 def latency(study: StudyView) -> Markup:
     """Each system's mean score, with its interval, against its mean seconds an output."""
-    rows = [(study.system(pace.system), pace.seconds, pace.estimate) for pace in study.paces if pace.seconds is not None]
+    rows = [
+        (study.system(pace.system), pace.seconds, pace.estimate) for pace in study.paces if pace.seconds is not None
+    ]
     with plot("latency", 170, top=_legend_height(len(rows)), left=36) as axes:
         for (_, seconds, estimate), colour, marker in zip(rows, cycle(_SERIES), cycle(_MARKERS)):
             if estimate.low is not None and estimate.high is not None:
@@ -110,15 +116,19 @@ def latency(study: StudyView) -> Markup:
 def _estimate(estimate: Estimate) -> str:
     if estimate.mean is None:
         return "not scored"
-    return fixed(estimate.mean) + ("" if estimate.low is None else f" ({fixed(estimate.low)} to {fixed(estimate.high)})")
+    return fixed(estimate.mean) + (
+        "" if estimate.low is None else f" ({fixed(estimate.low)} to {fixed(estimate.high)})"
+    )
 
 
-def _label_rows(axes: Axes, labels: Sequence[str], values: Sequence[str]) -> None:
+def _label_rows(axes: Axes, labels: Sequence[str], values: Sequence[str] = ()) -> None:
     """Labels stand above their marks, which leaves a narrow screen's whole width to the scale."""
     axes.set(ylim=(max(len(labels), 1) - 0.6, -0.7), yticks=[])
     axes.grid(axis="x")
     place = axes.get_yaxis_transform()
-    for row, (label, value) in enumerate(zip(labels, values, strict=True)):
+    if not values:
+        axes.hlines(range(len(labels)), 0, 1, transform=place, color=COLOURS["rule"], lw=1, zorder=1)
+    for row, (label, value) in enumerate(zip_longest(labels, values, fillvalue="")):
         axes.text(0, row - 0.28, _short(label, 52 - len(value)), transform=place, bbox=_BACKDROP)
         axes.text(1, row - 0.28, value, transform=place, bbox=_BACKDROP, ha="right", size=10, color=COLOURS["muted"])
 
@@ -129,7 +139,9 @@ def _reference(axes: Axes, value: float, label: str) -> None:
 
 
 def _legend(axes: Axes, labels: Sequence[str]) -> None:
-    axes.legend(axes.lines, [_short(label, 24) for label in labels], loc="lower left", bbox_to_anchor=(0, 1.02), ncols=2)
+    axes.legend(
+        axes.lines, [_short(label, 24) for label in labels], loc="lower left", bbox_to_anchor=(0, 1.02), ncols=2
+    )
 
 
 def _legend_height(series: int) -> int:

@@ -23,7 +23,7 @@ def script(study: StudyView) -> bytes:
         "allMustRate": study.analysis.panel == "judges",
         "rule": vars(results.rule),
         "presets": _presets(study),
-        "outputs": [_output(study, output) for output in results.outputs],
+        "outputs": [_output(study, output) for outputs in study.outputs_by_item.values() for output in outputs],
     }
     listing = json.dumps(data, separators=(",", ":"), allow_nan=False, default=_exact).replace("<", "\\u003c")
     # A script's object literal would treat some names specially, and is slower to read.

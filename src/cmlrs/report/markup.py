@@ -54,11 +54,13 @@ def render(text: str, findings: Sequence[Finding] = ()) -> Markup:
     return Markup(f"<pre>{highlighter(marked)}</pre>")
 
 
-def passage(finding: Finding) -> Markup:
-    """A finding's source passage, with the part that supports it highlighted."""
-    text = finding.passage or ""
-    before, match, after = text.partition(finding.match) if finding.match else (text, "", "")
-    return Markup(f"{escape(before)}<mark>{escape(match)}</mark>{escape(after)}" if match else escape(text))
+def with_mark(text: str, part: str | None) -> Markup:
+    """Plain text with a part of it highlighted: where it stands as a whole word or number, if it does anywhere."""
+    pattern = re.escape(part or "")
+    found = re.search(rf"(?<![\w.]){pattern}(?!\w|\.\d)", text) or re.search(pattern, text)
+    if not part or not found:
+        return Markup(escape(text))
+    return Markup(f"{escape(text[: found.start()])}<mark>{escape(part)}</mark>{escape(text[found.end() :])}")
 
 
 def _with_boundaries(text: str, findings: Sequence[Finding]) -> str:

@@ -24,9 +24,8 @@ _MODULE = re.compile(r'<script src="[^"]*" type="module"></script>\n')
 def render(kind: str, pages: Mapping[str, str], context: Mapping[str, object]) -> Files:
     """`pages` gives each page's template by its name; `kind` is the folder in `report/pages/` with the navigation."""
     slots = Slots()
-    sources = {f"{name}.qmd": template for name, template in pages.items()}
-    sources["_navigation.yml"] = f"{kind}/_navigation.yml"
-    project = {name: slots.source(template, context).encode() for name, template in sources.items()}
+    project = {f"{name}.qmd": slots.source(page, {**context, "page": name}).encode() for name, page in pages.items()}
+    project["_navigation.yml"] = slots.source(f"{kind}/_navigation.yml", context).encode()
     for pattern in ("_quarto.yml", "theme/*.scss", "assets/*.*"):
         for path in sorted(templates.FOLDER.glob(pattern)):
             project[path.relative_to(templates.FOLDER).as_posix()] = path.read_bytes()

@@ -54,7 +54,7 @@ def environment(folder: str, **options: Any) -> Environment:
     made = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False, **options)
     made.filters.update(fixed=fixed, percent=percent, counted=counted, listed=listed, sentence=sentence)
     made.filters.update(labelled=labelled, flattened=chain.from_iterable, call=lambda value, function: function(value))
-    made.filters.update(markdown=markup.render, passage=markup.passage)
+    made.filters.update(markdown=markup.render, with_mark=markup.with_mark)
     made.filters.update(address=addresses.of_output, web_address=addresses.on_the_web)
     made.globals.update(version=__version__, codes=CODES, rubric=load_rubric(), outputs_where=addresses.of_outputs)
     return made

@@ -16,6 +16,7 @@ from cmlrs.scoring.rubric import Weights, aggregate
 from cmlrs.stats import wording
 from cmlrs.stats.analysis import analyse
 from cmlrs.stats.gate import decide
+from cmlrs.stats.gate_formats import decision_sentence
 from cmlrs.stats.records import Analysis, Estimate
 from cmlrs.stats.rulings import Gate, Ruling
 from cmlrs.study.decisions import read_decisions
@@ -79,6 +80,10 @@ class StudyView:
         title = self.results.workflows[name].title
         return f"{name} {title}" if name[-1:].isdigit() and name != title else title
 
+    @staticmethod
+    def decision(ruling: Ruling) -> str | None:
+        return decision_sentence(ruling)
+
     @cached_property
     def items(self) -> Mapping[tuple[str, str], Item]:
         return {(item.workflow, item.name): item for item in self.results.items}
@@ -103,6 +108,11 @@ class StudyView:
                 known[key] = aggregate(rating.scores, weights), self.results.rule.breaches(rating.scores, weights)
             marks.append(Mark(rating, *known[key]))
         return grouped(marks, lambda mark: mark.rating.output)
+
+    @cached_property
+    def marks_by_system_and_rater(self) -> Mapping[tuple[str, str], list[Mark]]:
+        marks = (mark for marks in self.marks.values() for mark in marks)
+        return grouped(marks, lambda mark: (mark.rating.output.system, mark.rating.rater))
 
     @cached_property
     def scores(self) -> Mapping[OutputId, Fraction]:
@@ -140,7 +150,11 @@ class StudyView:
         gate, where = self.gate, addresses.of_outputs
         return [
             *((ruling, where(system=name)) for name, ruling in gate.systems.items() if ruling.decision),
-            *((ruling, where(workflow=key[0], system=key[1])) for key, ruling in gate.workflows.items() if ruling.decision),
+            *(
+                (ruling, where(workflow=key[0], system=key[1]))
+                for key, ruling in gate.workflows.items()
+                if ruling.decision
+            ),
             *((ruling, addresses.of_output(output)) for output, ruling in gate.outputs.items() if ruling.decision),
         ]
 

@@ -1,0 +1,98 @@
+"""Sites are built once a session, and shared between xdist's workers."""
+
+import os
+import shutil
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from filelock import FileLock
+
+from cmlrs.errors import CmlrsError
+from cmlrs.report import quarto, site
+from tests.report import studies
+from tests.report.hostile import SECRET, SECRET_NAME
+
+
+@pytest.fixture(scope="session")
+def needs_quarto():
+    try:
+        quarto.find()
+    except CmlrsError:
+        pytest.skip("needs Quarto: run `make setup`")
+
+
+@pytest.fixture(scope="session")
+def sites(tmp_path_factory):
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "sites"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def built(sites, needs_quarto):
+    def build_once(name, build):
+        with FileLock(sites / f"{name}.lock"), pytest.MonkeyPatch.context() as patch:
+            patch.setenv(SECRET_NAME, SECRET)
+            if not (sites / name).exists():
+                build(sites / name)
+        return sites / name
+
+    return build_once
+
+
+@pytest.fixture(scope="session")
+def plain_site(built):
+    return built("plain", partial(site.build, studies.made_up()))
+
+
+@pytest.fixture(scope="session")
+def awkward_site(built):
+    return built("awkward", partial(site.build, studies.awkward()))
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def served(sites):
+    """The loopback address of a built site's folder."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=sites)) as server:
+        Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield lambda folder: f"http://127.0.0.1:{server.server_port}/{folder.name}"
+        server.shutdown()
+
+
+# Playwright keeps an event loop running while it is open, which other packages' tests must not meet.
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab. Any console error, dialog, failed load or request beyond this machine fails the test."""
+    faults = []
+
+    def refuse(route):
+        faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    with browser.new_context(viewport={"width": 1280, "height": 850}) as context:
+        tab = context.new_page()
+        tab.route(lambda url: not url.startswith(("file:", "http://127.0.0.1:")), refuse)
+        tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        tab.on("pageerror", lambda error: faults.append(str(error)))
+        tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        yield tab
+    assert faults == []
