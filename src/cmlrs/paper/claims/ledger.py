@@ -26,7 +26,7 @@ class Claim:
     printed: str
     places: tuple[Place, ...]
     quantity: Quantity | None
-    bound: str | None = None  # when the printed number is a limit, such as "over"
+    exceeds: bool = False  # the paper says that the quantity is above the printed number
     why: str | None = None
 
 
@@ -117,14 +117,10 @@ def _read(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path.name}: {error}") from error
 
 
-def _id(section: str, key: str) -> str:
-    return f"{section}/{key}".lower().replace(" ", "-")
-
-
 def _claims(section: str, entries: Mapping[str, Any], table: Mapping[str, Any] | None) -> Iterator[Claim]:
     for key, entry in entries.items():
         phrases = _phrases(entry["at"], None if section == THROUGHOUT else section)
-        yield _claim(_id(section, key), section, entry.get("means", phrases[0].locator.printed), phrases, entry)
+        yield _claim(section, key, entry.get("means", phrases[0].locator.printed), phrases, entry)
     if table:
         yield from _cell_claims(section, table)
 
@@ -135,16 +131,17 @@ def _cell_claims(name: str, table: Mapping[str, Any]) -> Iterator[Claim]:
         for column, ((key, entry), text) in enumerate(zip(table["columns"].items(), cells[width:], strict=True), width):
             filled = {field: value.format(row=arguments, label=cells[0]) for field, value in entry.items()}
             place = TableCell(name, row, column, tuple(cells[:width]), text)
-            yield _claim(
-                _id(name, f"{arguments} {key}"), name, text.removesuffix(entry.get("unit", "")), (place,), filled
-            )
+            printed = text.removesuffix(entry.get("unit", ""))
+            yield _claim(name, f"{arguments} {key}", printed, (place,), filled)
 
 
-def _claim(name: str, section: str, printed: str, places: tuple[Place, ...], entry: Mapping[str, Any]) -> Claim:
+def _claim(section: str, key: str, printed: str, places: tuple[Place, ...], entry: Mapping[str, Any]) -> Claim:
+    name = f"{section}/{key}".lower().replace(" ", "-")
     if "is" not in entry:
         return Claim(name, section, entry["about"], printed, places, None, why=entry["why"])
     quantity = Quantity.parse(entry["is"])
-    return Claim(name, section, entry.get("about", quantity.description), printed, places, quantity, entry.get("bound"))
+    description = entry.get("about", quantity.description)
+    return Claim(name, section, description, printed, places, quantity, entry.get("exceeds", False))
 
 
 def _phrases(at: str | list[str] | Mapping[str, int], section: str | None) -> tuple[Phrase, ...]:

@@ -69,6 +69,8 @@ def _failures(verification: Verification) -> Iterator[str]:
         yield f"Problems in {verification.release}"
         yield from (f"  {problem}" for problem in verification.problems)
         yield ""
+    if not verification.present:
+        yield f"No release is in {verification.folder}."
     failed = [check for check in verification.consistency if not check.holds]
     yield from (f"Inconsistent: {check.table}, {check.description} ({check.detail})" for check in failed)
     total = len(verification.consistency)

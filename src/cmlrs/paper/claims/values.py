@@ -1,19 +1,13 @@
 """What a quantity can be, and whether it agrees with what is printed. Nothing here has a tolerance."""
 
-import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from cmlrs.paper.claims.numerals import read_numeral
 from cmlrs.scoring.means import mean
 
-BOUNDS: dict[str, Callable[[Fraction, Fraction], bool]] = {
-    "over": operator.gt,
-    "at least": operator.ge,
-    "at most": operator.le,
-}
 SHOWN_PLACES = 4
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*|[$%+=]")
@@ -43,14 +37,15 @@ class Statement(NamedTuple):
 Value = int | Fraction | Bracket | Statement | str
 
 
-def agrees(value: Value, printed: str, bound: str | None = None) -> bool:
+def agrees(value: Value, printed: str, exceeds: bool = False) -> bool:
+    """Whether a value is what is printed or, with `exceeds`, strictly above it."""
     if isinstance(value, Statement):
         return value.holds
     if isinstance(value, str):
         return words(value) == words(printed)
     number, places = read_numeral(printed)
     ends = value if isinstance(value, Bracket) else [Fraction(value)]
-    return all(BOUNDS[bound](end, number) if bound else rounds_to(end, number, places) for end in ends)
+    return all(end > number if exceeds else rounds_to(end, number, places) for end in ends)
 
 
 def rounds_to(exact: Fraction, printed: Fraction, places: int) -> bool:

@@ -1,5 +1,6 @@
 """Checking every claim of the ledger against a copy of the release."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -37,11 +38,16 @@ class CheckedClaim:
 
 @dataclass(frozen=True)
 class Verification:
-    release: Path | None  # `None` when it is absent
+    folder: Path
+    present: bool  # whether the folder holds any part of the release
     claims: tuple[CheckedClaim, ...]
     problems: tuple[Problem, ...]
     errata: tuple[Erratum, ...]
     consistency: tuple[Check, ...]
+
+    @property
+    def release(self) -> Path | None:
+        return self.folder if self.present else None
 
     @property
     def counts(self) -> dict[Status, int]:
@@ -51,7 +57,7 @@ class Verification:
     @property
     def summary(self) -> str:
         line = f"{len(self.claims)} claims: " + ", ".join(f"{count} {status}" for status, count in self.counts.items())
-        if self.release is None:
+        if not self.present:
             return f"{line}. The raw data was not checked: run `cmlrs snapshot` to get it."
         return f"{line}. Problems in the release: {len(self.problems)}." if self.problems else f"{line}."
 
@@ -59,15 +65,16 @@ class Verification:
         counts = self.counts
         if self.problems or counts["mismatch"] or not all(check.holds for check in self.consistency):
             return 1
-        return 3 if self.release is None else int(strict and counts["erratum"] > 0)
+        return int(strict and counts["erratum"] > 0) if self.present else 3
 
 
 def verify(folder: Path | None = None) -> Verification:
     """Check the release in `folder`, or the usual snapshot. Damage is reported, and never raised."""
     folder, ledger, lock = folder or release_folder(), load_ledger(), load_lock()
-    if not any((folder / top).is_dir() for top in {path.partition("/")[0] for path in lock.paths}):
+    # A LICENSE at the top does not make a folder the release.
+    if not any(os.access(folder / path, os.F_OK) for path in lock.paths if "/" in path):
         claims = tuple(_declared(claim, ledger) for claim in ledger.claims)
-        return Verification(None, claims, (), ledger.errata, check_consistency(ledger))
+        return Verification(folder, False, claims, (), ledger.errata, check_consistency(ledger))
     verification = verify_claims(read_release(folder), ledger)
     return replace(verification, problems=(*lock.check(folder), *verification.problems))
 
@@ -86,7 +93,7 @@ def verify_claims(release: Release, ledger: Ledger) -> Verification:
         strays, faults = check_coverage(tex, (found for _, places, _ in located for found in places), ledger.classes)
         claims += (_undeclared(number, stray) for number, stray in enumerate(strays, 1))
         problems += faults
-    return Verification(release.folder, tuple(claims), tuple(problems), ledger.errata, check_consistency(ledger))
+    return Verification(release.folder, True, tuple(claims), tuple(problems), ledger.errata, check_consistency(ledger))
 
 
 def check_value(data: Data, claim: Claim, ledger: Ledger) -> CheckedClaim:
@@ -97,7 +104,7 @@ def check_value(data: Data, claim: Claim, ledger: Ledger) -> CheckedClaim:
             value, rows = claim.quantity.compute(data)
             ordered = tuple(sorted(rows, key=attrgetter("file")))
             checked = _verdict(
-                replace(checked, computed=show(value), rows=ordered), agrees(value, claim.printed, claim.bound)
+                replace(checked, computed=show(value), rows=ordered), agrees(value, claim.printed, claim.exceeds)
             )
         if note and note.quantity and (figure := show(note.quantity.compute(data)[0])) != note.computed:
             return _failed(checked, f"the note {note.id} pins {note.computed}, but the data gives {figure}")
