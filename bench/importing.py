@@ -9,10 +9,9 @@ from pathlib import Path
 import pandas
 
 from bench.harness import CMLRS, Row, cpu_seconds, run
-from cmlrs.api import load
+from cmlrs.api import import_file, load
 from cmlrs.export.sheets import rating_workbook
 from cmlrs.scoring.rubric import CODES
-from cmlrs.study.importing.intake import import_file
 from cmlrs.study.importing.ratings import read_scorecard
 from cmlrs.tables.writing import Sheet, write_table
 
@@ -71,7 +70,7 @@ def _importing(folder, items):
     for kind, header, rows in (("outputs", ["item", "system", "output"], outputs), ("ratings", HEADER, ratings(items))):
         path, copy = save(folder / f"{kind}.csv", header, rows), shutil.copytree(study, folder / kind)
         yield Row(f"cmlrs import, {len(rows):,} {kind}", run(CMLRS, "import", study, path, times=1).cpu, "CPU s")
-        seconds = cpu_seconds(lambda copy=copy, path=path: import_file(load(copy, checked=False), path), times=1)
+        seconds = cpu_seconds(lambda copy=copy, path=path: import_file(copy, path), times=1)
         yield Row(f"import_file, {len(rows):,} {kind}", seconds, "CPU s")
     results = load(study, checked=False)
     yield Row(

@@ -2,9 +2,8 @@
 
 import csv
 
-from cmlrs.api import load
+from cmlrs.api import import_file, load
 from cmlrs.scoring.rubric import CODES
-from cmlrs.study.importing.intake import import_file
 
 ITEMS = ("Société_2031", "nordic-2029", "007")
 OUTPUTS = ["item", "system", "output"]
@@ -35,7 +34,7 @@ def table(path, header, *rows):
 
 
 def add(study, header, *rows, name="table.csv", **options):
-    return import_file(load(study), table(study.parent / name, header, *rows), **options)
+    return import_file(study, table(study.parent / name, header, *rows), **options)
 
 
 def study_with_outputs(folder):
@@ -46,8 +45,10 @@ def study_with_outputs(folder):
 
 
 def texts(study):
-    return {(one.id.item, one.id.system): one.text for one in load(study).outputs if one.text is not None}
+    return {
+        (one.id.item, one.id.system): one.text for one in load(study, checked=False).outputs if one.text is not None
+    }
 
 
 def scores(study):
-    return {(one.output.item, one.output.system, one.rater): one.scores for one in load(study).ratings}
+    return {(one.output.item, one.output.system, one.rater): one.scores for one in load(study, checked=False).ratings}

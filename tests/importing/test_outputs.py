@@ -4,9 +4,8 @@ import docx
 import openpyxl
 import pytest
 
-from cmlrs.api import load
+from cmlrs.api import import_file, load
 from cmlrs.errors import CmlrsError
-from cmlrs.study.importing.intake import import_file
 from tests.importing.studies import OUTPUTS, SETTINGS, add, make_study, table, texts
 
 
@@ -65,7 +64,7 @@ def test_an_item_of_two_workflows_needs_its_workflow(tmp_path):
 def test_a_json_object_is_an_output(study, tmp_path):
     path = tmp_path / "out.jsonl"
     path.write_text(json.dumps({"item": "007", "system": "rag", "output": {"coupon": "4.25%"}}), encoding="utf-8")
-    import_file(load(study), path)
+    import_file(study, path)
     assert json.loads(texts(study)["007", "rag"]) == {"coupon": "4.25%"}
 
 
@@ -76,7 +75,12 @@ def test_what_excel_spoiled_is_refused(study, tmp_path, text, message):
         book.active.append(row)
     book.save(tmp_path / "out.xlsx")
     with pytest.raises(CmlrsError, match=message):
-        import_file(load(study), tmp_path / "out.xlsx")
+        import_file(study, tmp_path / "out.xlsx")
+
+
+def test_an_empty_column_does_not_replace_every_output(study):
+    with pytest.raises(CmlrsError, match="nothing in its output column"):
+        add(study, OUTPUTS, *([item, "rag", ""] for item in ("007", "nordic-2029")))
 
 
 def test_ratings_that_lack_a_column_do_not_pass_for_outputs(study):
@@ -97,7 +101,7 @@ def test_folders_name_the_system_and_the_workflow(study, tmp_path):
     memo = docx.Document()
     memo.add_paragraph("From Word")
     memo.save(folder / "Nordic 2029.docx")
-    import_file(load(study), folder)
+    import_file(study, folder)
     expected = {("007", system): "text" for system in ("rag", "a", "b", "c")}
     assert texts(study) == expected | {("nordic-2029", "rag"): "From Word"}
 
@@ -108,5 +112,5 @@ def test_folders_name_the_system_and_the_workflow(study, tmp_path):
 )
 def test_no_file_in_a_folder_is_passed_over(study, tmp_path, name, message):
     with pytest.raises(CmlrsError, match=message):
-        import_file(load(study), folder_of(tmp_path / "rag", "007.md", name))
+        import_file(study, folder_of(tmp_path / "rag", "007.md", name))
     assert texts(study) == {}

@@ -18,7 +18,7 @@ def test_raters_form_the_panel_unless_marked_as_people(tmp_path):
 
 def test_names_and_numbers_as_people_type_them(tmp_path):
     header = ["Item", "Model", "Judge", *(dimension.name for dimension in load_rubric().dimensions), "D2 reason"]
-    other = ["Loan", " RAG ", "Ann", "5,0", "4.00", " 3", "+2", 1, "0.0", 5, "no pages"]
+    other = ["Loan", " RAG ", "Ann\u200b", "5,0", "4.000e+00", " ３", "+2", 1, "0.0", 5, "no pages"]
     card = read_scorecard(table(tmp_path / "r.csv", header, GOOD, other, ["Exported on Monday"]))
     assert (list(card.systems), list(card.raters), len(card.attempts)) == (["rag"], ["ann"], 2)
     assert card.ratings[0].scores == card.ratings[1].scores

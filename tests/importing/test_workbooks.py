@@ -5,12 +5,11 @@ import zipfile
 import openpyxl
 import pytest
 
-from cmlrs.api import load
+from cmlrs.api import import_file, load
 from cmlrs.errors import CmlrsError
 from cmlrs.export.sheets import WITHHELD, rating_workbook, write_rating_workbooks
 from cmlrs.paper.results import paper_results
 from cmlrs.scoring.rubric import load_rubric
-from cmlrs.study.importing.intake import import_file
 from cmlrs.study.importing.ratings import read_scorecard
 from tests.importing.studies import ITEMS, OUTPUTS, add, make_study, scores, study_with_outputs
 
@@ -53,7 +52,7 @@ def test_a_filled_workbook_imports_to_the_right_systems(study, tmp_path, form):
     else:
         with path.open("w", encoding="cp1252", newline="") as file:
             csv.writer(file, delimiter=";").writerows(book.active.values)
-    assert import_file(load(study), path).people == ("Ann",)
+    assert import_file(study, path).people == ("Ann",)
     expected = {
         (item, system, "Ann"): (score,) * 7 for item in ITEMS for system, score in (("zebra", 5), ("walrus", 1))
     }
@@ -75,7 +74,7 @@ def test_scores_for_an_earlier_text_are_refused(study, tmp_path):
     rated(study).save(tmp_path / "ann.xlsx")
     add(study, OUTPUTS, ["007", "zebra", "Rewritten."])
     with pytest.raises(CmlrsError, match="changed since the workbook was made"):
-        import_file(load(study), tmp_path / "ann.xlsx")
+        import_file(study, tmp_path / "ann.xlsx")
 
 
 def test_the_file_names_no_system_and_is_the_same_if_they_swap(study, tmp_path):
@@ -94,7 +93,7 @@ def test_an_output_that_names_its_system_is_masked(study):
 def test_the_same_text_from_two_systems_is_rated_once(study, tmp_path):
     add(study, OUTPUTS, ["007", "twin", "The coupon is 4.25%. (007)"])
     rated(study).save(tmp_path / "ann.xlsx")
-    assert import_file(load(study), tmp_path / "ann.xlsx").added == 7 and len(shown(opened(load(study)))) == 6
+    assert import_file(study, tmp_path / "ann.xlsx").added == 7 and len(shown(opened(load(study)))) == 6
 
 
 def test_it_has_the_task_the_anchors_and_validation(study):

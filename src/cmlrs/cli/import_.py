@@ -34,10 +34,9 @@ def command(
     """
     from dataclasses import asdict
 
-    from cmlrs.api import load
-    from cmlrs.study.importing.intake import import_file
+    from cmlrs.api import import_file
 
-    receipt = import_file(load(study), file, system=system, workflow=workflow, rater=rater, by_model=by_model)
+    receipt = import_file(study, file, system=system, workflow=workflow, rater=rater, by_model=by_model)
     if as_json:
         echo_json(asdict(receipt))
     else:

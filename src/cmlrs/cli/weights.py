@@ -49,7 +49,7 @@ def command(method: str, paths: tuple[Path, ...], blank: Path | None, study: Pat
         questionnaires.write_blank(method, blank)
         echo(f"Wrote {blank}. Have each expert fill in a copy, then run `cmlrs weights {method} FILE...`.")
         return
-    weighting, pairs = derive_weights(method, paths, study, load)
+    weighting, pairs = derive_weights(method, paths, study, lambda path: load(path, checked=False))
     if as_json:
         echo_json(summary.as_json(weighting, pairs))
     else:

@@ -7,7 +7,8 @@ from fractions import Fraction
 EXCEL_CELL_LENGTH = 32_767  # in UTF-16 code units
 
 _PUNCTUATION = re.compile(r"[\W_]+")
-_NUMBER = re.compile(r"([+-]?\d{1,20}(?:[.,]\d{0,20})?|[+-]?[.,]\d{1,20})(?: ?/ ?([1-9]\d{0,8}))?", re.ASCII)
+_INVISIBLE = re.compile(r"[\x00\xad\u200b\u200e\u200f\u2060\ufeff]")
+_NUMBER = re.compile(r"([+-]?(?=[.,]?\d)\d{0,20}(?:[.,]\d{0,20})?(?:e[+-]?\d\d?)?)(?: ?/ ?([1-9]\d{0,8}))?", re.ASCII)
 # Text that already has apostrophes there gains one too, so that taking one off always gives the text back.
 _FORMULA = re.compile(r"'*+(?:[\t\r\n]|\s*+[=+\-@＝＋－＠])")
 _CONTINUED = re.compile(r"(.+) \(continued \d+\)", re.IGNORECASE)
@@ -15,7 +16,7 @@ _CONTINUED = re.compile(r"(.+) \(continued \d+\)", re.IGNORECASE)
 
 def fold(name: str) -> str:
     """A name without its letter case and spacing, for comparing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", name)).casefold().split())
 
 
 def heading_key(heading: str) -> str:
@@ -24,8 +25,8 @@ def heading_key(heading: str) -> str:
 
 
 def parse_number(text: str) -> Fraction | None:
-    """A small number as typed: 4, 4.0, 0,5 or 1/3. A comma is the decimal mark, never a thousands separator."""
-    found = _NUMBER.fullmatch(text)
+    """A small number as typed: 4, 4.0, 4e0, 0,5 or 1/3. A comma is the decimal mark, never a thousands separator."""
+    found = _NUMBER.fullmatch(fold(text))
     return Fraction(found[1].replace(",", ".")) / int(found[2] or 1) if found else None
 
 

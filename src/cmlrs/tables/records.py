@@ -23,15 +23,15 @@ def read_objects(text: str, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         for record in _unwrapped(value):
             if not isinstance(record, dict):
                 raise CmlrsError("holds a value that is not a JSON object", REMEDY, path, line)
-            cells = {key: cell if type(cell) is str else _text(cell) for key, cell in record.items()}
-            if not (joined := "".join(cells.values())).isascii() and _SURROGATE.search(joined):
+            cells = {key: str(cell) if type(cell) in (str, int) else _text(cell) for key, cell in record.items()}
+            if _SURROGATE.search("".join(cells.values())):
                 raise CmlrsError("holds half of a Unicode character", "Remove the lone \\ud... escape.", path, line)
             yield line, cells
 
 
 def _values(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     """The values that follow one another in the text, or in the list that it holds, each with its position."""
-    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=lambda _: None)
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=lambda word: None if word == "NaN" else word)
     in_list = text.lstrip().startswith("[")
     position, end = text.find("[") + 1 if in_list else 0, len(text.rstrip()) - in_list
     if in_list and text[end] != "]":
@@ -62,6 +62,6 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):
         return json.dumps(value, indent=2, ensure_ascii=False)
     return "" if value is None else str(value).removesuffix(".0")

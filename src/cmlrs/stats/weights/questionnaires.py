@@ -1,7 +1,7 @@
 """The questionnaires for AHP and the best-worst method: blank ones to fill in, and the reading of filled ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
@@ -58,7 +58,7 @@ def _times_column(heading: str, question: str) -> Column:
     return Column(heading, entry=True, choices=TIMES, hint=f"{question} {_SCALE}")
 
 
-def read_pairwise(paths: Iterable[Path]) -> dict[str, list[list[float]]]:
+def read_pairwise(paths: Sequence[Path]) -> dict[str, list[list[float]]]:
     """Each expert's comparison matrix, from the questionnaire or from a matrix with the dimensions along both sides."""
     square = Layout("comparisons", CODES, ("expert",), dimension_headings())
     matrices = {}
@@ -105,7 +105,7 @@ def _matrix_row(table: Table, row: Row) -> Iterator[tuple[str, str, Fraction]]:
         yield first, second, ratio
 
 
-def read_best_worst(paths: Iterable[Path]) -> dict[str, BestWorst]:
+def read_best_worst(paths: Sequence[Path]) -> dict[str, BestWorst]:
     return {expert: _best_worst(expert, table, rows) for expert, table, rows in _by_expert(paths, _EXTREMES)}
 
 
@@ -135,16 +135,17 @@ def _best_worst(expert: str, table: Table, rows: Sequence[Row]) -> BestWorst:
     return BestWorst(CODES.index(best), CODES.index(worst), *map(tuple, answers.values()))
 
 
-def _by_expert(paths: Iterable[Path], *layouts: Layout) -> Iterator[tuple[str, Table, list[Row]]]:
+def _by_expert(paths: Sequence[Path], *layouts: Layout) -> Iterator[tuple[str, Table, list[Row]]]:
     """An expert is named by an `Expert` column, or else by the file and sheet."""
-    seen = set()
+    seen, stems_differ = set(), len({fold(path.stem) for path in paths}) == len(paths)
     for path in paths:
         table = read_table(path, *layouts)
         has_sheets = len({row.sheet for row in table.rows}) > 1
+        file = path.stem if stems_differ else str(path)
         experts: dict[str, list[Row]] = defaultdict(list)
         for row in table.rows:
             if "expert" not in table.columns or not row.is_footnote:
-                experts[row.get("expert") or (f"{path} ({row.sheet})" if has_sheets else str(path))].append(row)
+                experts[row.get("expert") or (f"{file} ({row.sheet})" if has_sheets else file)].append(row)
         for expert, rows in experts.items():
             if fold(expert) in seen:
                 raise CmlrsError(f"{expert} is given twice", "Give each expert once, in one spelling.", path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from operator import itemgetter
 
 from cmlrs.scoring.rubric import CODES, SCALE
 from cmlrs.stats.weights.dimensions import dimension_headings
@@ -12,9 +13,10 @@ REASONS = tuple(f"{code}_reason" for code in CODES)
 MAX_REPEAT = 1000
 
 _SCORES = {str(score): score for score in SCALE}
+_SCORE_CELLS = itemgetter(*CODES)
 _PERSON = dict.fromkeys(("person", "people", "human"), True) | dict.fromkeys(("model", "judge", "llm"), False)
 _NAMES = {
-    "item": ("item id", "item name", "document", "doc id", "file", "file name", "id"),
+    "item": ("item id", "item name", "document", "doc id", "file", "file name"),
     "system": ("system name", "model"),
     "workflow": ("workflow id",),
 }
@@ -56,13 +58,14 @@ def ratings_layout(*required: str) -> Layout:
 def outputs_layout() -> Layout:
     """Scores are looked for too, so that a table of ratings that lacks a column does not pass for outputs."""
     aliases = _NAMES | dimension_headings() | {"output": ("output text", "response", "completion", "answer", "text")}
+    aliases["item"] += ("id",)  # In ratings, with no study to check it against, this could be a row's number.
     return Layout("outputs", ("item", "output"), ("workflow", "system", "repeat", *CODES), aliases)
 
 
 def read_scores(row: Row) -> tuple[int, ...] | None:
     """Seven scores, or `None` where the row has not been rated at all."""
     try:
-        return tuple([_SCORES[row.cells[code]] for code in CODES])
+        return tuple(map(_SCORES.__getitem__, _SCORE_CELLS(row.cells)))
     except KeyError:
         texts = [row.get(code) for code in CODES]
     if not any(texts):

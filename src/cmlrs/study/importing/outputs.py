@@ -30,6 +30,9 @@ def outputs_in_table(results: Results, table: Table, system: str | None, workflo
         outputs.append(MadeOutput(item, name, _whole_text(row), found, repeat, table.path, row.line))
 
     each_row(table, read)
+    if len(outputs) > 1 and not any(output.text.strip() for output in outputs):
+        remedy = "Fill it in. If it holds formulas, open the file in Excel and save it, so that they have values."
+        raise CmlrsError("has nothing in its output column", remedy, table.path)
     return outputs
 
 

@@ -24,6 +24,7 @@ def read_ratings(table: Table, identify: Identify, rater: str | None = None, kno
     """`identify` names a row's outputs; `rater` rates the rows that name nobody; `known` raters keep their spelling."""
     found, raters = RatedRows(), Spellings(known)
     has_reasons = not {"comment", *columns.REASONS}.isdisjoint(table.columns)
+    has_types, has_repeats = "rater_type" in table.columns, "rating_repeat" in table.columns
     seen: dict[tuple[OutputId, str, int], Row] = {}
 
     def read(row: Row) -> None:
@@ -32,9 +33,10 @@ def read_ratings(table: Table, identify: Identify, rater: str | None = None, kno
                 found.unrated.append(row)
             return
         outputs, name = identify(row), raters[columns.read_name(row, "rater", rater)]
-        _mark(found.marks, name, columns.read_is_person(row))
+        if has_types:
+            _mark(found.marks, name, columns.read_is_person(row))
         reasons = columns.read_reasons(row) if has_reasons else ()
-        repeat = columns.read_repeat(row, "rating_repeat")
+        repeat = columns.read_repeat(row, "rating_repeat") if has_repeats else 1
         for output in outputs:
             if (first := seen.setdefault((output, name, repeat), row)) is not row:
                 raise _rated_twice(name, first, same=columns.read_scores(first) == scores)
