@@ -66,6 +66,8 @@ def assess(
 
 
 def _open(path: Path) -> Assessment:
+    if not path.exists():
+        raise CmlrsError("does not exist", "Give a study's folder or a table of ratings.", path)
     if path.is_file() and path.suffix.lower() != ".toml":
         from cmlrs.study.importing.ratings import read_scorecard
 

@@ -49,7 +49,8 @@ def render(gate: Gate, notice: str | None = None, everything: bool = False) -> s
     rule, limit = gate.rule, None if everything else _SCREEN_ROWS
     decided = [ruling for ruling in gate.rulings if ruling.decision]
     outputs = sorted(gate.outputs.values(), key=lambda ruling: -VERDICTS.index(ruling.verdict))
-    listing = [ruling for ruling in outputs if everything or ruling.verdict != "pass"]
+    listing = [ruling for ruling in outputs if not ruling.decision and (everything or ruling.verdict != "pass")]
+    systems = [ruling for ruling in gate.systems.values() if not ruling.decision]
     splits = sum(ruling.split for ruling in outputs)
     blocks = [
         f"{_HEADLINES[gate.verdict]}\nRule: CM-LRS at least {float(rule.threshold):g}, no dimension under "
@@ -57,7 +58,7 @@ def render(gate: Gate, notice: str | None = None, everything: bool = False) -> s
         _summary(gate) or "There is nothing to gate yet.",
         "\n".join(_entry(each.verdict, _against(each), each.reasons) for each in gate.regressions),
         _section("Decisions by people", sorted(decided, key=lambda ruling: not ruling.lapsed), limit),
-        _section("Systems", list(gate.systems.values()), limit) if everything or len(gate.systems) == 1 else "",
+        _section("Systems", systems, None) if everything or len(gate.systems) == 1 else "",
         _section(
             f"Outputs (the ratings split on {splits:,} of {len(outputs):,})" if splits else "Outputs",
             listing,

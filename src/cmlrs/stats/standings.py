@@ -110,7 +110,7 @@ def _failures(panel: Panel) -> dict[str, Counter[str]]:
     failures: dict[str, Counter[str]] = defaultdict(Counter)
     for code in np.flatnonzero(panel.raters_of_output == 0):
         attempt = panel.scorecard.attempts[code]
-        failures[attempt.output.system][attempt.failure or "not rated"] += 1
+        failures[attempt.output.system][(attempt.failure or "not rated").partition(":")[0]] += 1
     for system, count in zip(panel.systems, ranking.absent_items(panel), strict=True):
         if count:
             failures[system]["not attempted"] += int(count)
