@@ -1,5 +1,6 @@
 """The `cmlrs` command. Each module here holds one `command`, and imports the package only when it runs."""
 
+import gc
 import os
 from importlib import import_module
 from importlib.util import find_spec
@@ -50,3 +51,5 @@ def main() -> None:
     """
     # The arrays are small, and idle BLAS threads cost more CPU than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Commands make many small records and few cycles, so frequent collections find nothing.
+    gc.set_threshold(50_000)

@@ -61,10 +61,7 @@ def paper_results(folder: Path, *, checked: bool = True) -> Results:
 
 
 def _output(row: OutputRow, item: Item, shown: Mapping[str, Document]) -> Output:
-    try:
-        findings = check(row.text, shown.values(), query=item.query).findings if shown else None
-    except ModuleNotFoundError:  # TEMPORARY
-        findings = None
+    findings = check(row.text, shown.values(), query=item.query).findings if shown else None
     return Output(row.id, row.text, findings=findings, model=row.model_id, seconds=float(row.seconds))
 
 

@@ -17,7 +17,8 @@ class Cell(NamedTuple):
 
 
 def mean(values: Collection[int | Fraction]) -> Fraction:
-    return Fraction(sum(values), len(values))
+    common = lcm(*(value.denominator for value in values))
+    return Fraction(sum(value.numerator * (common // value.denominator) for value in values), common * len(values))
 
 
 def cell_means(ratings: Iterable[Rating]) -> dict[Cell, tuple[Fraction, ...]]:

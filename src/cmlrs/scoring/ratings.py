@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from cmlrs.scoring.rubric import CODES, EQUAL, SCALE, Weights
 
+_SCORES = frozenset(SCALE)
+
 
 class OutputId(NamedTuple):
     """Names one output. Item names are unique within a workflow; `repeat` counts generations from 1."""
@@ -31,7 +33,11 @@ class Rating:
     repeat: int = 1
 
     def __post_init__(self) -> None:
-        if len(self.scores) != len(CODES) or any(type(score) is not int or score not in SCALE for score in self.scores):
+        if (
+            len(self.scores) != len(CODES)
+            or set(map(type, self.scores)) != {int}
+            or not _SCORES.issuperset(self.scores)
+        ):
             raise ValueError(f"a rating needs seven integers from 0 to 5, not {self.scores}")
 
 

@@ -18,7 +18,12 @@ EQUAL: Weights = (Fraction(1, len(CODES)),) * len(CODES)
 
 def aggregate(scores: Sequence[int | Fraction], weights: Weights = EQUAL) -> Fraction:
     """The CM-LRS of seven scores, or of seven mean scores."""
-    return sum((weight * score for weight, score in zip(weights, scores, strict=True)), Fraction())
+    # One common denominator keeps the sum in integers, several times faster than adding fractions.
+    top, bottom = 0, 1
+    for weight, score in zip(weights, scores, strict=True):
+        (a, b), (c, d) = weight.as_integer_ratio(), score.as_integer_ratio()
+        top, bottom = top * b * d + a * c * bottom, bottom * b * d
+    return Fraction(top, bottom)
 
 
 @dataclass(frozen=True)
@@ -49,15 +54,17 @@ class Rule:
 
     def breaches(self, scores: Sequence[int | Fraction], weights: Weights = EQUAL) -> list[str]:
         """Why the scores do not clear the gate; empty when they do."""
-        reasons = []
+        reasons, (top, bottom) = [], self.floor.as_integer_ratio()
         for code, score in zip(CODES, scores, strict=True):
             if score <= self.disqualifying:
                 reasons.append(f"{code} is {float(score):.3g}, which disqualifies")
-            elif score < self.floor:
-                reasons.append(f"{code} is {float(score):.3g}, under {float(self.floor):g}")
+            elif score * bottom < top:
+                reasons.append(f"{code} is {float(score):.3g}, under {top / bottom:g}")
         if (total := aggregate(scores, weights)) < self.threshold:
             # Rounded down, so that a near miss never reads as "4.00, under 4".
-            reasons.append(f"CM-LRS is {total * 100 // 1 / 100:.2f}, under {float(self.threshold):g}")
+            reasons.append(
+                f"CM-LRS is {total.numerator * 100 // total.denominator / 100:.2f}, under {float(self.threshold):g}"
+            )
         return reasons
 
 

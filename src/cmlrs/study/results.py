@@ -60,7 +60,13 @@ class Output:
             return Attempt(self.id, self.failure)
         findings = self.findings
         unsettled = None if findings is None else sum(f.is_open for f in findings) + len(self.missing_fields)
-        return Attempt(self.id, None, len(self.text), unsettled, hashlib.sha256(self.text.encode()).hexdigest())
+        return Attempt(
+            self.id,
+            None,
+            len(self.text),
+            unsettled,
+            hashlib.sha256(self.text.encode(errors="surrogatepass")).hexdigest(),
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,8 @@ def _outside(grounding: Sequence[Grounding]) -> Limit:
         "Material from outside the input",
         f"{_share(profiles, lambda row: row.in_input)} of the figures in GPT-5.5's W3 outputs trace to its input, and "
         f"{_share(profiles, lambda row: row.in_filing)} to the whole filing. {len(labelled)} of its outputs are "
-        f"model-labelled as using outside material: {_share(labelled, lambda row: row.in_input)} of their figures trace "
+        "model-labelled as using outside material: "
+        f"{_share(labelled, lambda row: row.in_input)} of their figures trace "
         f"to the input, against {_share([row for row in grounding if row not in labelled], lambda row: row.in_input)} "
         "for all other outputs. That it fetched the filings is an inference, since no tool logs were released.",
     )
@@ -73,7 +74,7 @@ def _judges(analysis: Analysis) -> Limit:
     gate, agreement = analysis.gate_agreement, analysis.agreement[AGGREGATE]
     return Limit(
         "Judges disagree",
-        f"The judges split on the gate for {gate.splits} of {gate.outputs} outputs. On the aggregate, interval alpha is "
-        f"{agreement.alpha_interval:.2f}; the ICC is {agreement.icc_single:.2f} for one judge and "
+        f"The judges split on the gate for {gate.splits} of {gate.outputs} outputs. On the aggregate, interval alpha "
+        f"is {agreement.alpha_interval:.2f}; the ICC is {agreement.icc_single:.2f} for one judge and "
         f"{agreement.icc_average:.2f} for the mean of all.",
     )
