@@ -23,15 +23,13 @@ def command(study: Path, dry_run: bool, max_cost: float | None, as_json: bool) -
       cmlrs run my-study --dry-run
       cmlrs run my-study --max-cost 5
     """
+    from cmlrs import api
+
     if dry_run:
-        from cmlrs.study.estimate import estimate_study
-
-        estimate = estimate_study(study)
+        estimate = api.estimate(study)
         return echo_json(estimate.as_json()) if as_json else echo(str(estimate))
-    from cmlrs.study.running import run_study
-
     try:
-        summary = run_study(study, max_cost=max_cost, progress=True)
+        summary = api.run(study, max_cost=max_cost, progress=True)
     except KeyboardInterrupt:
         click.echo("Stopped. Every finished call is kept; run the same command to go on.", err=True)
         raise SystemExit(3) from None

@@ -42,12 +42,8 @@ def check_record(result: "Check") -> Record:
 
 def false_clause(findings: tuple[Finding, ...]) -> Finding | None:
     """A quoted clause that is in no document, or is credited to the wrong one. A wrong page is a lesser fault."""
-    for finding in findings:
-        if finding.kind == "quote" and len(finding.text.split()) >= CLAUSE_WORDS:
-            cited = getattr(finding, "cited_document", None)
-            if finding.status == "unsupported" or (finding.is_open and cited not in (None, finding.document)):
-                return finding
-    return None
+    clauses = (f for f in findings if f.kind == "quote" and len(f.text.split()) >= CLAUSE_WORDS)
+    return next((clause for clause in clauses if clause.status == "unsupported" or clause.cited_document), None)
 
 
 def under_retrieval_rule(rating: Rating, clause: Finding) -> Rating:

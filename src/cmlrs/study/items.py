@@ -73,18 +73,36 @@ def _groups(folder: Path, task: Task, workflow: Workflow) -> dict[tuple[str, ...
     return {everything: None}
 
 
+def _read_queries(folder: Path, file: str) -> dict[str, str]:
+    from cmlrs.tables.reading import Layout, read_table
+
+    path = folder / file.replace("\\", "/")
+    if not os.path.isfile(path):  # noqa: PTH113
+        remedy = 'Give the path of a table, or write the queries as a list: `queries = ["..."]`.'
+        raise CmlrsError(f"`queries` names no file: {file}", remedy, folder / FILE)
+    table = read_table(path, Layout("queries", required=("query",), optional=("item",)))
+    queries: dict[str, str] = {}
+    for number, row in enumerate(table.rows, 1):
+        label = row.get("item") or f"q{number}"
+        if label in queries or not row.get("query"):
+            raise table.error(row, f"`{label}` needs exactly one query", "Give each row a query and its own item name.")
+        queries[label] = row.get("query")
+    return queries
+
+
 def _task_items(folder: Path, task: Task, name: str, workflow: Workflow) -> Iterator[PlannedItem]:
-    if workflow.needs_query and not (task.query or task.queries):
+    queries = _read_queries(folder, task.queries_file) if task.queries_file else task.queries
+    if workflow.needs_query and not (task.query or queries):
         raise CmlrsError(f"a `{name}` task has no query", 'Add `queries = ["..."]` to it.', folder / FILE)
-    if workflow.prompt and not workflow.needs_query and (task.query or task.queries):
+    if workflow.prompt and not workflow.needs_query and (task.query or queries):
         raise CmlrsError(f"`{name}` would ignore its task's query", "Put {{query}} in its `prompt`.", folder / FILE)
     found = (path for pattern in task.target for match in matches(folder, pattern) for path in _files(folder, match))
     target = tuple(dict.fromkeys(found))
     for paths, group in _groups(folder, task, workflow).items():
         item = PlannedItem(name, "", tuple(dict.fromkeys(target + paths)), len(target), task.query, task.answers)
-        for label, query in task.queries.items():
+        for label, query in queries.items():
             yield replace(item, name=f"{group}-{label}" if group else label, query=query)
-        if task.queries:
+        if queries:
             continue
         if not group and task.query and workflow.needs_query:
             group = "-".join(re.findall(r"\w+", task.query.lower())[:_QUERY_WORDS])

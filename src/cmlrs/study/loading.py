@@ -34,9 +34,9 @@ def results_of(study: Study, *, checked: bool = True) -> Results:
             made = [_output(work, case, output, checked) for output in case.generated + case.imported]
             rated = [rating for output in made for rating in _ratings(work, case, output)]
             sources = _sources(work, case, made)
-        except UnusableError:  # Nothing is current for documents that cannot be read. A run says why they cannot.
+        except UnusableError as error:  # Nothing is current for documents that cannot be read.
             made, rated = [Output(output, work.imported.text(output)) for output in case.generated + case.imported], []
-            sources = tuple(Source(name, "") for name in case.sources.names)
+            sources = tuple(Source(name, "", warnings=(str(error),)) for name in case.sources.names)
         items.append(Item(planned.workflow, planned.name, sources, planned.query))
         outputs += made
         ratings += rated
@@ -100,7 +100,7 @@ def _output(work: Work, case: Case, output: OutputId, checked: bool) -> Output:
         made = Output(output, text := work.imported.text(output))
         if text is not None and not text.strip():
             return Output(output, None, "empty: the imported output has no text.")
-    if made.text is None or not checked:
+    if made.text is None or not (checked or case.brief.workflow.verbatim):  # The retrieval rule needs the check.
         return made
     # A check is free, so one that is missing or out of date is made here rather than reported as a gap.
     check = work.records.checks.get(case.check_key(output, made.text)) or case.check(output, made.text)

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 import bm25s
 import numpy as np
-import Stemmer  # type: ignore[import-not-found]
+import Stemmer
 from bm25s.stopwords import STOPWORDS_EN
 from numpy.typing import NDArray
 
@@ -21,7 +21,7 @@ _WORD = re.compile(r"\w+(?:[.,]\d+)*")
 _STOPWORDS = frozenset(STOPWORDS_EN)
 _LINE = re.compile(rf"[^\n]{{0,{2 * PASSAGE_CHARACTERS}}}(?:\n|\Z)|[^\n]{{1,{PASSAGE_CHARACTERS}}}(?: |(?=[^\n]))")
 _MARKER_TOKENS = 16  # allowed beside each passage, for a page marker or a gap
-_NEXT, _PREVIOUS = 0.6, 0.3  # a clause runs on, so a passage lends this much of its priority to its neighbours
+_NEXT, _PREVIOUS = 0.75, 0.4  # a clause runs on, so a passage lends this much of its priority to its neighbours
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,8 +116,8 @@ class PassageIndex:
                 priorities[order] = np.maximum(priorities[order], scores[order] / np.sqrt(1 + np.arange(end - start)))
         for start, end in self._spans:
             own = priorities[start:end].copy()
-            # The opening says whose document it is, and what it is about.
-            opening = max(own.max(), 0.01) / (1 + np.arange(end - start) / 4)
+            # The opening says whose document it is, and what it is about. Many documents get less of it each.
+            opening = max(own.max(), 0.01) / (1 + np.arange(end - start) * np.sqrt(len(self._spans)) / 4)
             after, before = np.pad(own[:-1], (1, 0)) * _NEXT, np.pad(own[1:], (0, 1)) * _PREVIOUS
             priorities[start:end] = np.max([own, opening, after, before], axis=0)
         return priorities

@@ -68,11 +68,7 @@ class Brief:
         self._judge_message = fill_around(study.judge_prompt.prompt, values)
         self.schema_sha256, self.verdict_schema_sha256 = digest(workflow.reply_schema), digest(verdict_schema())
         self.rubric_sha256, self.fields_sha256 = digest(rubric_text()), digest(repr(workflow.fields))
-        by_field = (search for entry in workflow.entries for search in entry.search or (entry.name,))
-        if query and workflow.workflow_class == "retrieval":
-            self.searches: tuple[str, ...] = (query,)
-        else:
-            self.searches = tuple(filter(None, (query, *by_field))) or (workflow.instructions(query),)
+        self.searches = workflow.searches(query)
 
     def for_system(self, documents: Piece) -> Prompt:
         message = tuple(documents if isinstance(part, str) else part for part in self._message)

@@ -127,7 +127,9 @@ class _Run:
             elif generated:
                 self._progress.advance(self._pool.spent, self._work.ratings_each)
         except UnusableError as error:
-            self._count("outputs" if generated else "checks", output, str(error))
+            self._count(
+                "outputs" if generated else "ratings" if self._work.ratings_each else "checks", output, str(error)
+            )
 
     async def _generate(self, case: Case, output: OutputId) -> str | None:
         call = case.generation(output)

@@ -51,6 +51,7 @@ class Task(Table):
     target: Texts = ()
     query: Text | None = None
     queries: dict[Text, Text] = Field(default_factory=dict)
+    queries_file: Text | None = None  # a table with the columns `item` and `query`
     answers: Text | None = None
 
     @field_validator("queries", mode="before")
@@ -58,9 +59,16 @@ class Task(Table):
     def _numbered(cls, value: object) -> object:
         return {f"q{number}": query for number, query in enumerate(value, 1)} if isinstance(value, list) else value
 
+    @model_validator(mode="before")
+    @classmethod
+    def _path_for_queries(cls, task: object) -> object:
+        if isinstance(task, dict) and isinstance(task.get("queries"), str):
+            return {"queries_file" if key == "queries" else key: value for key, value in task.items()}
+        return task
+
     @model_validator(mode="after")
     def _one_kind_of_query(self) -> Self:
-        if self.query and self.queries:
+        if sum(map(bool, (self.query, self.queries, self.queries_file))) > 1:
             raise ValueError("give `query` or `queries`, not both")
         return self
 

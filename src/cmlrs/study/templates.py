@@ -40,7 +40,7 @@ def placeholders(template: str) -> list[str]:
 
 
 def using(allowed: Collection[str], required: Collection[str] = ()) -> AfterValidator:
-    """A check that a template has the required placeholders, and none but the allowed ones."""
+    """A check that a template has the required placeholders or their plain forms, and none but the allowed ones."""
 
     def validate(template: str) -> str:
         used = placeholders(template)
@@ -48,7 +48,7 @@ def using(allowed: Collection[str], required: Collection[str] = ()) -> AfterVali
             if name not in allowed:
                 raise ValueError(f"{{{{{name}}}}} is not a placeholder here. {nearest(name, allowed)}".strip())
         for name in required:
-            if name not in used:
+            if name not in used and f"plain_{name}" not in used:
                 raise ValueError(f"must contain {{{{{name}}}}}")
         return template
 

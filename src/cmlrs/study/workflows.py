@@ -20,7 +20,7 @@ from cmlrs.study.templates import fill, placeholders, using
 FOLDER = content.ROOT / "prompts"
 JUDGE = "judge"
 
-Layout = Annotated[str, using(("number", "name", "stem", "role", "text", "plain_text"))]
+Layout = Annotated[str, using(("number", "name", "stem", "role", "text", "plain_text"), ("text",))]
 
 _SYSTEM = (
     "You are an analyst at an investment bank. Work only from the documents that you are given. Each stands between "
@@ -36,6 +36,11 @@ _RECORD = (
 def closed_object(properties: dict[str, Any]) -> dict[str, Any]:
     """The kind of JSON Schema object that every provider takes."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _words(text: str) -> str:
+    """Text in which a term can be sought, whatever its letter case, hyphens or plural."""
+    return "".join(f" {word.removesuffix('s')} " for word in re.findall(r"[^\W_]+", text.lower()))
 
 
 class FieldEntry(Table):
@@ -61,6 +66,7 @@ class Workflow(Table):
     format: Annotated[Literal["markdown", "json"], AnyCase] = "markdown"
     select: Annotated[Literal["when-needed", "always", "never"], AnyCase] | None = None
     verbatim: bool = False  # whether a fabricated or misattributed clause scores 0 on D5
+    glossary: dict[Text, Text] = pydantic.Field(default_factory=dict)  # how filings word a term that a query may use
     entries: tuple[FieldEntry, ...] = pydantic.Field((), alias="fields")
 
     @field_validator("workflow_class")
@@ -120,6 +126,15 @@ class Workflow(Table):
             parts.append("Now do the task, in Markdown.")
         return "\n\n".join(filter(None, parts))
 
+    def searches(self, query: str | None) -> tuple[str, ...]:
+        """What to look for when passages must be chosen."""
+        words = _words(query or "")
+        asked = [query, *(wording for term, wording in self.glossary.items() if _words(term) in words)]
+        if query and self.workflow_class == "retrieval":
+            return tuple(filter(None, asked))
+        by_field = (search for entry in self.entries for search in entry.search or (entry.name,))
+        return tuple(filter(None, (*asked, *by_field))) or (self.instructions(query),)
+
     def values(self, query: str | None) -> dict[str, str]:
         return {"task": self.task.strip(), "fields": self.field_list, "query": query or ""}
 
@@ -133,14 +148,8 @@ _JUDGE_VALUES = ("rubric", "form", "rules", "instructions", "task", "fields", "q
 
 class JudgePrompt(Table):
     system: Annotated[str, using(_JUDGE_VALUES)] = ""
-    prompt: Annotated[str, using((*_JUDGE_VALUES, "documents", "output", "plain_output"), ("documents",))]
+    prompt: Annotated[str, using((*_JUDGE_VALUES, "documents", "output", "plain_output"), ("documents", "output"))]
     document: Layout | None = None
-
-    @model_validator(mode="after")
-    def _has_output(self) -> Self:
-        if not {"output", "plain_output"}.intersection(placeholders(self.prompt)):
-            raise ValueError("`prompt` must contain {{output}}")
-        return self
 
 
 def built_in_workflows() -> list[str]:
