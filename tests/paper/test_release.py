@@ -53,6 +53,7 @@ def test_a_damaged_line_is_named(copy, change, line, cause, lost):
         (SCORES, lambda row: row.update(error="timeout"), "failed call"),
         (SCORES, lambda row: row.update(model_short="llama"), "does not belong"),
         (SCORES, lambda row: row.update(judge="gemini"), "rating by gemini"),
+        (OUTPUTS, lambda row: row.update(output="\ud800"), "not JSON"),
         (OUTPUTS, lambda row: row.update(output=" "), "empty"),
         (OUTPUTS, lambda row: row.update(elapsed_s=-3), "out of range"),
     ],

@@ -98,12 +98,13 @@ def _rows(
             continue
         try:
             row = json.loads(line, parse_float=_number)
+            json.dumps(row, ensure_ascii=False, default=str).encode()  # JSON can escape half of a character.
             output = _identify(row, workflow, system)
             if (first := seen.setdefault(output.item, number)) != number:
                 rows.pop(output.item, None)  # Neither copy can be preferred.
                 raise ValueError(f"repeats the row for {output.item} on line {first}")
             rows[output.item] = build(row, output, file, number)
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        except (json.JSONDecodeError, UnicodeError, RecursionError):
             problems.append(Problem(file, "is cut short or is not JSON", number))
         except KeyError as error:
             problems.append(Problem(file, f"has no field {error}", number))
