@@ -21,7 +21,7 @@ format:
       light: [theme/light.scss, theme/shared.scss]
       dark: [theme/dark.scss, theme/shared.scss]
     respect-user-color-scheme: true
-    css: [assets/base.css, assets/evidence.css, assets/site.css]
+    css: [assets/base.css, assets/evidence.css, assets/site.css, assets/paper.css]
     include-after-body:
       text: <script src="/assets/site.js"></script>
     html-math-method: mathml

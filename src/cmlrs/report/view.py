@@ -51,7 +51,7 @@ class StudyView:
 
     @classmethod
     def of(cls, results: Results) -> "StudyView":
-        decisions = read_decisions(results.folder) if results.folder else ()
+        decisions = read_decisions(results.folder)
         scorecard = results.scorecard
         return cls(results, analyse(scorecard, results.rule), decide(scorecard, results.rule, decisions))
 

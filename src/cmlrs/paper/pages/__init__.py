@@ -1,0 +1,1 @@
+"""The paper's own pages, on the building blocks of `cmlrs.report`."""

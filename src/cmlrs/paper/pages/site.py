@@ -1,0 +1,36 @@
+"""The paper's site: its own pages, the result pages that any study has, and a specimen study."""
+
+from pathlib import Path
+
+from cmlrs.paper.design import load_design
+from cmlrs.paper.lock import load_lock
+from cmlrs.paper.pages.view import PaperView
+from cmlrs.paper.reproduction import Reproduction
+from cmlrs.report import site
+from cmlrs.report.publishing import publishing
+
+_PAGES = ("index", "claims", "errata", "tables", "findings", "example", "rubric", "prompts", "corpus")
+
+# These keep their addresses without the release, and say only how to get it.
+_NEED_RELEASE = {
+    "findings": "Findings and limits",
+    "scores": "Scores",
+    "judges": "Raters",
+    "gate": "The gate",
+    "outputs": "Outputs",
+    "example": "The worked example",
+    "corpus": "The corpus",
+}
+
+
+def build(reproduction: Reproduction, folder: Path) -> Path:
+    """Build the site as `folder`, and return its front page. An earlier site stays until this one is whole."""
+    paper = PaperView(reproduction)
+    pages = {name: f"paper/{name}.qmd" for name in _PAGES} | site.RESULT_PAGES
+    if not paper.study:
+        pages |= dict.fromkeys(_NEED_RELEASE, "paper/unchecked.qmd")
+    context = {"paper": paper, "design": load_design(), "lock": load_lock(), "titles": _NEED_RELEASE}
+    with publishing(folder) as scratch:
+        site.write(scratch, "paper", pages, paper.study, context, paper.remarks)
+        site.write_study(scratch / "specimen", reproduction.example, home="../index.html")
+    return folder / "index.html"

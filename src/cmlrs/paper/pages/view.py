@@ -1,0 +1,121 @@
+"""A reproduction as the paper's pages show it."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from cmlrs.paper import corpus
+from cmlrs.paper.claims.quantities import example
+from cmlrs.paper.claims.verification import CheckedClaim
+from cmlrs.paper.design import load_design
+from cmlrs.paper.pages import grids, rows
+from cmlrs.paper.pages.published import read_published
+from cmlrs.paper.reanalysis.cuts import FINDINGS, TESTS
+from cmlrs.paper.release import read_release
+from cmlrs.paper.reproduction import Reproduction
+from cmlrs.report.view import StudyView, grouped
+from cmlrs.scoring.ratings import OutputId
+from cmlrs.study.results import Output
+from cmlrs.study.workflows import built_in_workflows, load_workflow
+
+# The claims that each of the paper's three findings rests on, each under a short name.
+_KEY_CLAIMS = (
+    {"Band of the three closed models": "abstract/band"},
+    {"Gap on retrieval": "abstract/gap-w2", "On synthesis": "abstract/gap-w3", "On extraction": "abstract/gap-w1"},
+    {"Widest spread on D6": "abstract/d6-spread", "Agreement on D6": "abstract/d6-agreement"},
+)
+
+
+class KeyFinding(NamedTuple):
+    title: str
+    test: str
+    claims: Mapping[str, CheckedClaim]
+
+
+class Traced(NamedTuple):
+    """Of one system's figures in one workflow, the shares that trace to each part of the sources."""
+
+    workflow: str
+    system: str
+    figures: int
+    window: float | None
+    input: float | None
+    filing: float | None  # over the outputs whose filing the snapshot holds
+
+
+class PaperView:
+    """`release`, `study` and `published` are `None` without a sound release, and then so is all that is made of them."""
+
+    anchor = staticmethod(grids.anchor)
+    links = staticmethod(rows.links)
+    files = staticmethod(rows.files)
+
+    def __init__(self, reproduction: Reproduction) -> None:
+        folder = reproduction.release
+        self.reproduction, self.verification = reproduction, reproduction.verification
+        self.claims = {claim.id: claim for claim in self.verification.claims}
+        self.inputs = {rebuilt.name: rebuilt.status for rebuilt in reproduction.inputs or ()}
+        self.release = read_release(folder) if folder else None
+        self.published = read_published(folder) if folder else None
+        self.study = StudyView.of(reproduction.results) if reproduction.results else None
+        self.printed_grids = list(grids.printed(self.claims, self.release))
+        self.judge_grids = list(grids.by_judge(self.release)) if self.release else []
+        self.agreement_grids = list(grids.agreement(self.release)) if self.release else []
+        self.own_workflows = {name: load_workflow(name) for name in built_in_workflows()}
+        self._grounding = reproduction.reanalysis.grounding if reproduction.reanalysis else ()
+
+    @property
+    def findings(self) -> list[KeyFinding]:
+        return [
+            KeyFinding(title, test, {label: self.claims[name] for label, name in names.items()})
+            for title, test, names in zip(FINDINGS, TESTS, _KEY_CLAIMS, strict=True)
+        ]
+
+    @cached_property
+    def example(self) -> Output:
+        outputs = self.study.results.outputs if self.study else ()
+        return next(each for each in outputs if each.id == OutputId(example.WORKFLOW, example.ITEM, example.SYSTEM))
+
+    @cached_property
+    def example_input(self) -> str:
+        shown = corpus.shown(self.release.folder, example.WORKFLOW, example.ITEM) if self.release else {}
+        return "".join(shown.values())
+
+    @property
+    def traced(self) -> Iterator[Traced]:
+        for (workflow, system), outputs in grouped(
+            self._grounding, lambda row: (row.output.workflow, row.output.system)
+        ).items():
+            figures = sum(row.figures for row in outputs)
+            filed = [row for row in outputs if row.in_filing is not None]
+            yield Traced(
+                workflow,
+                system,
+                figures,
+                _share(sum(row.in_window for row in outputs), figures),
+                _share(sum(row.in_input for row in outputs), figures),
+                _share(sum(row.in_filing or 0 for row in filed), sum(row.figures for row in filed)),
+            )
+
+    @property
+    def remarks(self) -> dict[OutputId, list[str]]:
+        """What the re-analysis adds to each output's page."""
+        limit = load_design().judged_output_characters
+        lengths = {row.id: len(row.text) for row in self.release.outputs} if self.release else {}
+        remarks = {}
+        for row in self._grounding:
+            filing = "" if row.in_filing is None else f", and {row.in_filing} to the whole filing"
+            lines = [
+                f"Of its {row.figures} figures, {row.in_input} trace to the model's input, "
+                f"{row.in_window} to the part that the judges saw{filing}."
+            ] * bool(row.figures)
+            if lengths[row.output] > limit:
+                lines.append(f"The judges saw only its first {limit:,} characters, of {lengths[row.output]:,}.")
+            if row.outside_material:
+                lines.append("It is model-labelled as using material from outside its input.")
+            remarks[row.output] = lines
+        return remarks
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
