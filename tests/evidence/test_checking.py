@@ -85,7 +85,7 @@ def test_a_word_memo_against_several_sources(cli, folder, arguments):
     assert [(each["status"], each["document"]) for each in findings] == [("found", "acme.txt"), ("found", "sales.pdf")]
 
 
-@pytest.mark.parametrize("fence", ["{}", "Here it is:\n```json\n{}\n```\nDone."])
+@pytest.mark.parametrize("fence", ["{}", "// Terms\n{}\nDone.", "Here it is:\n```json\n{}\n```\nDone."])
 @pytest.mark.parametrize("indent", [None, 2])
 def test_json_strings_are_values_and_only_quotes_are_quotations(fence, indent):
     terms = {

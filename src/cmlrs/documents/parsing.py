@@ -10,8 +10,8 @@ from cmlrs.errors import CmlrsError
 MAX_DEPTH, MAX_ATTRIBUTES = 2_000, 5_000
 _WINDOW = 32_768
 
-# Elements that are empty, or that the next of their kind closes, cannot pile up.
-_TAG = re.compile(r"<(?!/?(?i:t[dr]|p|[bh]r|a|img)[\s>/])(/?[a-zA-Z][^\s>/]{0,30})")
+# The commonest elements are passed over: they are empty, or the next of their kind closes them.
+_TAG = re.compile(r"<(/?+(?!(?:[tT][dDrR]|[pPaA]|[bBhH][rR])[ >/])[a-zA-Z][^\s>/]{0,30}+)", re.ASCII)
 _CROWDED_TAG = re.compile(
     rf"""<[a-zA-Z][^\s>]*+(?:\s++[^\s=>]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){{{MAX_ATTRIBUTES + 1}}}"""
 )

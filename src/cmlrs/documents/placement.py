@@ -11,7 +11,7 @@ from cmlrs.documents.layout import BOLD, PLAIN, Block, Paragraph, tidy
 _PROSE_WORDS = 5  # a phrase of this many words is no mere label
 _SIDE_BY_SIDE = 4  # lines of prose beside prose that make a page one of several columns
 _LABEL_LINES = 3  # lines of one phrase that may stand between two rows of a table
-_PERIOD = re.compile(r"\b(?:19|20)\d\d\b|ended|quarter|months|as of", re.I)
+_PERIOD = re.compile(r"\b(?:19|20)\d\d\b|ended|quarter|months|as of|[a-z] [23]\d,", re.I)
 
 
 @dataclass(slots=True)

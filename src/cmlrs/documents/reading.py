@@ -15,6 +15,7 @@ from cmlrs.errors import CmlrsError
 
 MAX_TEXT_BYTES = 100_000_000  # HTML, SGML and text; a PDF or Word file may be larger, for its pictures
 
+_STRAY_NULS = 4  # an export may leave a few in text; more mean that the file is binary
 _SAVE_AS = "Save it as PDF, HTML, Word (.docx) or text."
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNSUPPORTED = {
@@ -103,9 +104,9 @@ def _decode(data: bytes, path: Path) -> str:
     if len(data) > MAX_TEXT_BYTES:
         raise CmlrsError(f"is larger than the limit of {MAX_TEXT_BYTES / 1e6:g} MB", "Split it into smaller files.")
     text = files.decode(data, path)
-    if "\0" in text[:4096].rstrip("\0") or text.startswith("\0"):
+    if text.count("\0", 0, 4096) > _STRAY_NULS:
         raise CmlrsError("is damaged, or is not in a supported format", _SAVE_AS)
-    return text
+    return text.replace("\0", "")
 
 
 def _text_pages(text: str, suffix: str) -> list[str]:

@@ -15,9 +15,11 @@ from cmlrs.errors import CmlrsError
 
 MAX_DEPTH = 100
 
-_JSON_START = r'\s*+(?:\[\s*+)*+(?:\{\s*+"|(?<=\[)"[^"\n]*+"\s*+[,\]])'
-_WHOLE = re.compile(_JSON_START)
-_FENCED = re.compile(rf"^```(?i:json)?[ \t]*\n(?={_JSON_START})(.*?)(?:^```|\Z)", re.M | re.S)
+# JSON starts a line, with or without a fence around it or a preamble before it.
+_START = re.compile(
+    r'^(?:```(?i:json)?[ \t]*+\n)?[ \t]*+(?=(?:\[\s*+){0,3}+(?:\{\s*+"|(?<=\[)"[^"\n]*+"\s*+[,\]]))', re.M
+)
+_CLOSING_FENCE = re.compile(r"\s*+```(?=[ \t]*$)", re.M)
 _TOKEN = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?|([{\[])|([}\]])|([^\s,"{}\[\]]++)', re.S)
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4})++|\\["\\/bfnrt]')
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z\d])")
@@ -88,25 +90,26 @@ class Unpacked:
 
 def _pieces(output: str) -> Iterator[_Piece]:
     done = 0
-    for start, end in [(0, len(output))] if _WHOLE.match(output) else [m.span(1) for m in _FENCED.finditer(output)]:
-        fence = output.rfind("```", done, start) if start else 0
-        yield _Piece(output[done:fence], done, fence)
-        lines = [line for container in _containers(output, start, end) for line in _lines(container)]
+    while start := _START.search(output, done):
+        yield _Piece(output[done : start.start()], done, start.start())
+        containers, done = _containers(output, start.end())
+        lines = [line for container in containers for line in _lines(container)]
         header = ""
         for line in sorted(lines, key=lambda line: line.position):
             if header != (header := "".join(piece.text for piece in line.header)):
                 yield from (_Piece("\n"), *line.header)
             yield from (*line.pieces, _Piece("\n"))
-        done = min(end + 3, len(output))
+        if start[0].startswith("`") and (fence := _CLOSING_FENCE.match(output, done)):
+            done = fence.end()
     yield _Piece(output[done:], done, len(output))
 
 
-def _containers(output: str, start: int, end: int) -> list[_Container]:
-    """Forgiving, since a reply that was cut short still has figures to check."""
+def _containers(output: str, start: int) -> tuple[list[_Container], int]:
+    """With the place where the JSON ends. Forgiving, since a reply that was cut short still has figures to check."""
     found = [_Container([])]
     stack, key = found[:], None
-    for token in _TOKEN.finditer(output, start, end):
-        string, colon, opener, closer, bare = token.groups()
+    for token in _TOKEN.finditer(output, start):
+        string, colon, opener, closer, _ = token.groups()
         if colon:
             key = _Piece(_WORD_BREAK.sub(" ", "".join(piece.text for piece in _string(token))), *token.span(1))
             continue
@@ -116,13 +119,19 @@ def _containers(output: str, start: int, end: int) -> list[_Container]:
             stack.append(_Container([*stack[-1].path, key] if key else stack[-1].path, not key and len(stack) > 1))
             found.append(stack[-1])
         elif closer:
-            if len(stack) > 1:
-                stack.pop()
+            stack.pop()
+            if len(stack) == 1:
+                return found, token.end()
         else:
-            value = _Piece("not stated" if bare == "null" else bare or "", *token.span())
-            stack[-1].members.append(_Member(key, [value] if string is None else list(_string(token))))
+            stack[-1].members.append(_Member(key, list(_string(token)) if string is not None else [_bare(token, key)]))
         key = None
-    return found
+    return found, len(output)
+
+
+def _bare(token: re.Match[str], key: _Piece | None) -> _Piece:
+    """A spreadsheet's export writes page 3 as `3.0`."""
+    text = token[0].removesuffix(".0") if key and key.text.lower() in _PAGES else token[0]
+    return _Piece("not stated" if text in ("null", "NaN") else text, *token.span())
 
 
 def _string(token: re.Match[str]) -> Iterator[_Piece]:
@@ -167,6 +176,8 @@ def _row(cells: list[list[_Piece]]) -> list[_Piece]:
 
 def _spelt(key: str, value: list[_Piece]) -> list[_Piece]:
     """Outside a table, nothing else would mark a quotation or a page as one."""
-    if key in _QUOTES and value[-1].end > value[0].start:
+    if value[-1].end == value[0].start:
+        return [_Piece("not stated")]
+    if key in _QUOTES:
         return [_Piece("“"), *value, _Piece("”")]
     return [_Piece("page "), *value] if key in _PAGES and value[0].text[:1].isdigit() else value
