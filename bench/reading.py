@@ -20,13 +20,13 @@ def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "memo.md").write_text(MEMO, encoding="utf-8")
+        if release_folder().is_dir():
+            yield from _html(folder)
+            yield from _corpus()
         yield from _small(folder)
         yield from _word(folder)
         if SAMPLES.is_dir():
             yield from _pdf(folder)
-        if release_folder().is_dir():
-            yield from _html(folder)
-            yield from _corpus()
 
 
 def _small(folder: Path) -> Iterator[Row]:
@@ -62,8 +62,8 @@ def _pdf(folder: Path) -> Iterator[Row]:
 
 def _html(folder: Path) -> Iterator[Row]:
     filing = release_folder() / "corpus/W3_issuer_profile/edgar/equinix_10K_FY2025.htm"
-    (tenfold := folder / "tenfold.htm").write_bytes(filing.read_bytes() * 10)
     usual = _check(folder, filing)
+    (tenfold := folder / "tenfold.htm").write_bytes(filing.read_bytes() * 10)
     yield Row("cmlrs check, 4 MB of HTML", usual.cpu, "s", at_most=1)
     yield Row("cmlrs check, 4 MB of HTML: memory", usual.megabytes, "MB", at_most=300)
     yield Row("cmlrs check, 40 MB of HTML", _check(folder, tenfold, 1).cpu, "s", at_most=10)

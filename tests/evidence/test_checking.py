@@ -163,5 +163,6 @@ def test_python_takes_documents_or_paths(folder):
     expected = cmlrs.check("The coupon is 5.25%.", [cmlrs.read("acme.txt")])
     assert expected.verdict == "passed"
     assert cmlrs.check(memo, ["acme.txt"]) == cmlrs.check(memo, folder.glob("*.txt")) == expected
+    assert cmlrs.check(memo, "acme.txt", fields=["Issuer"]).headline == "Failed: 1 missing field."
     with pytest.raises(cmlrs.CmlrsError, match="no source"):
         cmlrs.check("5%", [])

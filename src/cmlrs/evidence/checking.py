@@ -1,7 +1,7 @@
 """Check one output against its sources."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Literal
@@ -67,7 +67,7 @@ def check(
     text: str | PathLike[str],
     documents: Readable | Iterable[Readable],
     *,
-    fields: Sequence[Field] = (),
+    fields: Iterable[Field | str] = (),
     key: AnswerKey | None = None,
     query: str | None = None,
 ) -> Check:
@@ -82,12 +82,13 @@ def check(
     sources = _read_all([documents] if isinstance(documents, Document | str | PathLike) else documents)
     if key is not None:
         key = _for_sources(key, sources)
+    required = [Field(field) if isinstance(field, str) else field for field in fields]
     unpacked = Unpacked(text)
     findings = _trace(unpacked.text, sources, query)
     return Check(
         findings if unpacked.text == text else _as_written(findings, unpacked, text),
-        missing_fields(unpacked.text, fields),
-        mark_answers(unpacked.text, key, fields, lambda value: _holds(sources, value)) if key else (),
+        missing_fields(unpacked.text, required),
+        mark_answers(unpacked.text, key, required, lambda value: _holds(sources, value)) if key else (),
         tuple(Source(source.name, len(source.pages), source.warnings) for source in sources),
     )
 

@@ -12,13 +12,13 @@ _LABELLED = re.compile(
     r"(?:[-*+•] +|\d{1,2}[.)] +)?"
     r"(?:\*\*(?P<bold>[^*]{1,120})\*\* ?[:—–-]?|(?P<plain>[^:\t]{1,120}?)(?::(?!\S)|\t| [—–] ))"
 )
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_CELL_BORDER = re.compile(r"\|(?<!\\\|)")
 _RULE = re.compile(r"[\s|:]*+-[\s|:-]*+")
 _EVIDENCE_COLUMN = re.compile(
     r"\W*(?:sources?|citations?|references?|quot(?:es?|ations?)|pages?|sections?|evidence|excerpt|passage|document)\b",
     re.I,
 )
-_MARKUP = re.compile(r"\*+|`|__|<br ?/?>")
+_MARKUP = re.compile(r"\*|`|__|<br ?/?>")
 
 
 class Entry(NamedTuple):

@@ -12,6 +12,7 @@ from cmlrs.evidence.entries import read_entries
 
 _FILLERS = frozenset({"a", "an", "and", "any", "by", "for", "if", "in", "of", "on", "or", "s", "the", "to"})
 _GENERIC = frozenset({"amount", "date", "name", "rate", "size", "type"})  # "Maturity" is "Maturity date"
+_ACCENT = re.compile("[\u0300-\u036f]")
 _ASIDE = re.compile(r"\([^()]*\)|^\W*\d{1,2}[.)]")
 _NOT_STATED = re.compile(
     r"\W*+(?:(?:not|none) (?:\w+ly )?(?:stated|disclosed|specified|provided|available|applicable|found|given|mentioned)"
@@ -47,7 +48,7 @@ def is_not_stated(value: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Words for comparing: without case, accents, plurals or fillers."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    letters = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
     found = re.findall(r"[^\W_]+", letters.replace(".", "").replace("adviser", "advisor"))
     return [word.removesuffix("s") if len(word) > 3 else word for word in found if word not in _FILLERS]
 
@@ -56,13 +57,10 @@ def field_values(text: str, fields: Sequence[Field]) -> dict[str, str | None]:
     """What the output gives for each field, or None."""
     if not fields:
         return {}
-    exact: dict[frozenset[str], list[Field]] = defaultdict(list)
-    for field in fields:
-        for name in _names(field):
-            exact[name].append(field)
+    fields = tuple(fields)
     labelled: dict[Field, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))  # values, by closeness
     for label, value in read_entries(text):
-        for field, closeness in _fields_of(label, exact) if value else ():
+        for field, closeness in _fields_of(label, fields) if value else ():
             labelled[field][closeness].append(value)
     values = {field.name: _joined(labelled[field]) if field in labelled else None for field in fields}
     if 2 * len(labelled) < len(fields):  # prose, in which a sentence that names a field is all there is to go by
@@ -71,7 +69,6 @@ def field_values(text: str, fields: Sequence[Field]) -> dict[str, str | None]:
     return values
 
 
-@lru_cache(maxsize=4096)
 def _label_words(label: str) -> frozenset[str]:
     return frozenset(words(_ASIDE.sub(" ", label)))
 
@@ -80,9 +77,19 @@ def _names(field: Field) -> set[frozenset[str]]:
     return {name for label in (field.name, *field.aliases) if (name := _label_words(label))}
 
 
-def _fields_of(label: str, exact: dict[frozenset[str], list[Field]]) -> list[tuple[Field, int]]:
+@lru_cache(maxsize=64)
+def _by_name(fields: tuple[Field, ...]) -> dict[frozenset[str], list[Field]]:
+    named: dict[frozenset[str], list[Field]] = {}
+    for field in fields:
+        for name in _names(field):
+            named.setdefault(name, []).append(field)
+    return named
+
+
+@lru_cache(maxsize=4096)
+def _fields_of(label: str, fields: tuple[Field, ...]) -> list[tuple[Field, int]]:
     """The fields that a label may stand for. One that is a field's very name stands for no other."""
-    whole = _label_words(label)
+    exact, whole = _by_name(fields), _label_words(label)
     if whole in exact:
         # "Principal (2031 notes)" and "Principal (2034 notes)" may be two fields, or two parts of one.
         same = [field for field in exact[whole] if words(field.name) == words(label)]

@@ -9,6 +9,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from cmlrs.errors import CmlrsError
@@ -32,7 +33,8 @@ _EVIDENCE = {"citation", "citations", "source", "sources", "reference", "section
 _SMALL_RECORD = 8  # members; a citation in a larger object is not for each of them
 
 
-class _Piece(NamedTuple):
+@dataclass(slots=True)
+class _Piece:
     """Text, and the characters of the output that it stands for. What we add has none."""
 
     text: str
@@ -40,13 +42,13 @@ class _Piece(NamedTuple):
     end: int = -1
 
 
+_BORDER = _Piece(" | ")
+
+
 class _Member(NamedTuple):
     key: _Piece | None
+    name: str  # the key in lower case
     value: list[_Piece]
-
-    @property
-    def name(self) -> str:
-        return self.key.text.lower() if self.key else ""
 
 
 class _Line(NamedTuple):
@@ -111,7 +113,7 @@ def _containers(output: str, start: int) -> tuple[list[_Container], int]:
     for token in _TOKEN.finditer(output, start):
         string, colon, opener, closer, _ = token.groups()
         if colon:
-            key = _Piece(_WORD_BREAK.sub(" ", "".join(piece.text for piece in _string(token))), *token.span(1))
+            key = _Piece(_spaced(string), *token.span(1))
             continue
         if opener:
             if len(stack) > MAX_DEPTH:
@@ -123,24 +125,36 @@ def _containers(output: str, start: int) -> tuple[list[_Container], int]:
             if len(stack) == 1:
                 return found, token.end()
         else:
-            stack[-1].members.append(_Member(key, list(_string(token)) if string is not None else [_bare(token, key)]))
+            name = key.text.lower() if key else ""
+            stack[-1].members.append(_Member(key, name, [_bare(token, name)] if string is None else _string(token)))
         key = None
     return found, len(output)
 
 
-def _bare(token: re.Match[str], key: _Piece | None) -> _Piece:
+def _bare(token: re.Match[str], key: str) -> _Piece:
     """A spreadsheet's export writes page 3 as `3.0`."""
-    text = token[0].removesuffix(".0") if key and key.text.lower() in _PAGES else token[0]
+    text = token[0].removesuffix(".0") if key in _PAGES else token[0]
     return _Piece("not stated" if text in ("null", "NaN") else text, *token.span())
 
 
-def _string(token: re.Match[str]) -> Iterator[_Piece]:
+@lru_cache(maxsize=1024)
+def _spaced(key: str) -> str:
+    return _WORD_BREAK.sub(" ", _ESCAPES.sub(_unescaped, key))
+
+
+def _string(token: re.Match[str]) -> list[_Piece]:
+    pieces = []
     done, end = token.span(1)
-    for escape in _ESCAPES.finditer(token.string, done, end):
-        yield _Piece(token.string[done : escape.start()], done, escape.start())
-        yield _Piece(json.loads(f'"{escape[0]}"').encode(errors="replace").decode(), *escape.span())
+    for escape in _ESCAPES.finditer(token.string, done, end) if "\\" in token[1] else ():
+        pieces.append(_Piece(token.string[done : escape.start()], done, escape.start()))
+        pieces.append(_Piece(_unescaped(escape), *escape.span()))
         done = escape.end()
-    yield _Piece(token.string[done:end], done, end)
+    return [*pieces, _Piece(token.string[done:end], done, end)]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    """Half of a surrogate pair could be neither printed nor stored."""
+    return str(json.loads(f'"{escape[0]}"')).encode(errors="replace").decode()
 
 
 def _lines(container: _Container) -> Iterator[_Line]:
@@ -163,14 +177,15 @@ def _lines(container: _Container) -> Iterator[_Line]:
 
 
 def _label(keys: list[_Piece]) -> list[_Piece]:
-    return [piece for key in keys for piece in (_Piece(" / "), key._replace(text=key.text[:100]))][1:]
+    return [piece for key in keys for piece in (_Piece(" / "), _Piece(key.text[:100], key.start, key.end))][1:]
 
 
 def _row(cells: list[list[_Piece]]) -> list[_Piece]:
     row = [_Piece("| ")]
     for cell in cells:
-        row += [piece._replace(text=piece.text.replace("|", " ").replace("\n", " ")) for piece in cell]
-        row.append(_Piece(" | "))
+        for piece in cell:
+            piece.text = piece.text.replace("|", " ").replace("\n", " ")
+        row += (*cell, _BORDER)
     return row
 
 
