@@ -1,5 +1,6 @@
 import random
 import resource
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,6 +9,7 @@ import pytest
 
 from cmlrs.api import load
 from cmlrs.errors import CmlrsError
+from cmlrs.paper.design import FOLDER
 from cmlrs.paper.results import paper_results
 from cmlrs.scoring.ratings import Party
 from cmlrs.study.importing.intake import import_file
@@ -78,6 +80,12 @@ def test_people_can_rate_the_papers_outputs(release, tmp_path):
     import_file(paper, table(tmp_path / "r.csv", RATINGS, ["Q1 CoC put", "Claude Opus 4.7", "Ann", *FOURS]))
     rated = with_imported_ratings(paper)
     assert rated.ratings[:-1] == paper.ratings and str(rated.ratings[-1].output) == "W2/Q1_CoC_put/opus"
+
+
+def test_the_papers_study_takes_no_new_outputs(cli, release, tmp_path):
+    study = shutil.copytree(FOLDER, tmp_path / "paper")
+    result = cli("import", study, table(tmp_path / "o.csv", OUTPUTS, ["Q1_CoC_put", "rag", "text"]))
+    assert "takes ratings but no new outputs" in result.stderr
 
 
 MANY = [[item, "walrus", f"rater {number}", *TWOS] for item in ITEMS for number in range(20)]

@@ -131,7 +131,7 @@ def test_a_sheet_with_one_mistyped_heading_is_not_skipped(tmp_path):
         read_table(path, DEALS)
 
 
-@pytest.mark.parametrize("far", ["XFD1048576", "Z1048576", "XFD2000"])
+@pytest.mark.parametrize("far", ["XFD1048576", "Z1048576", "XFD2000", "K900000"])
 def test_one_far_cell_is_refused_but_far_formatting_is_not(tmp_path, far):
     path = workbook(tmp_path, deals=[list(DEALS.required), *EXPECTED])
     book = openpyxl.load_workbook(path)

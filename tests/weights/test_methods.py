@@ -170,7 +170,8 @@ def test_regression_refuses_what_it_cannot_answer():
 
 
 @given(st.lists(st.integers(0, 10**6), min_size=1, max_size=9).filter(any))
-def test_rounded_weights_add_up_to_one_and_stay_close(numbers):
+def test_rounded_weights_add_up_to_one_and_equal_ones_stay_equal(numbers):
     weighting = Weighting("test", normalised(numbers), "")
     assert sum(weighting.rounded) == 1
-    assert list(map(float, weighting.rounded)) == pytest.approx(weighting.weights, abs=1e-4)
+    assert list(map(float, weighting.rounded)) == pytest.approx(weighting.weights, abs=5e-4)
+    assert len(set(zip(numbers, weighting.rounded, strict=True))) == len(set(numbers))

@@ -12,7 +12,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from cmlrs.errors import CmlrsError
-from cmlrs.tables.limits import MAX_UNPACKED_BYTES, check_size
+from cmlrs.tables.limits import MAX_SPARSE_CELLS, MAX_UNPACKED_BYTES, check_size
 
 SAVE_AGAIN = "Save it again as .xlsx, without a password, or as CSV."
 
@@ -43,11 +43,19 @@ def _check_extent(data: bytes, path: Path) -> None:
             raise CmlrsError(cause, "Split it, or save the table as CSV.", path)
         for part in archive.infolist():
             if "sheet" in part.filename.lower() and _BEYOND_Z199999.search(xml := archive.read(part)):
-                rows, letters = 0, set()
-                for cell in _FILLED_CELL.finditer(xml):
-                    rows = max(rows, int(cell[2]))
-                    letters.add(cell[1])
-                check_size(rows, max(map(_column_number, letters), default=0), path)
+                _check_sheet(xml, path)
+
+
+def _check_sheet(xml: bytes, path: Path) -> None:
+    rows, filled, letters = 0, 0, set()
+    for cell in _FILLED_CELL.finditer(xml):
+        rows, filled = max(rows, int(cell[2])), filled + 1
+        letters.add(cell[1])
+    columns = max(map(_column_number, letters), default=0)
+    check_size(rows, columns, path)
+    if rows * columns > max(MAX_SPARSE_CELLS, 10 * filled):
+        cause = f"has a sheet that reaches {rows:,} rows by {columns:,} columns, and is nearly all empty"
+        raise CmlrsError(cause, "Delete any stray cell far from the table.", path)
 
 
 def _column_number(letters: bytes) -> int:

@@ -114,7 +114,10 @@ def _add_cells(workbook: Any, worksheet: Any, index: int, column: Column, cells:
         look |= {"align": "center"} if column.choices else {"num_format": "@"}
     style = workbook.add_format(look)
     for row, cell in enumerate(cells, 1):
-        (worksheet.write_string if cell and isinstance(cell, str) else worksheet.write)(row, index, cell, style)
+        if cell and isinstance(cell, str):
+            worksheet.write_string(row, index, cell, style)
+        elif cell is not None or column.entry:
+            worksheet.write(row, index, cell, style)
     if column.choices and cells:
         rule = {"validate": "list", "source": list(column.choices), "input_message": column.hint}
         rule["error_message"] = f"Enter one of: {', '.join(map(str, column.choices))}."

@@ -15,7 +15,7 @@ SHOWN_PAIRS = 45  # all the pairs of ten systems
 
 def gate_lines(weighting: Weighting) -> str:
     """The lines for `study.toml`."""
-    return f"[gate]\nweights = [{', '.join(f'{float(weight):.{PLACES}f}' for weight in weighting.rounded)}]"
+    return f"[gate]\nweights = [{', '.join(f'{weight:.{PLACES}f}' for weight in weighting.weights)}]"
 
 
 def as_json(weighting: Weighting | None, pairs: Sequence[Reversal] | None) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def as_text(weighting: Weighting | None, pairs: Sequence[Reversal] | None) -> st
 
 
 def _weights_text(weighting: Weighting) -> list[str]:
-    columns = {"weight": tuple(map(float, weighting.rounded)), **weighting.columns}
+    columns = {"weight": weighting.weights, **weighting.columns}
     cells = [["-" if value is None else f"{value:z.{PLACES}f}" for value in column] for column in columns.values()]
     parts = [
         wrapped(weighting.basis),

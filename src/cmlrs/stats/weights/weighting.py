@@ -32,12 +32,9 @@ class Weighting:
 
     @property
     def rounded(self) -> Weights:
-        """To four places, and still adding up to exactly 1: the largest remainders are rounded up."""
-        unit = 10**PLACES
-        scaled = [weight * unit for weight in self.weights]
-        order = sorted(range(len(scaled)), key=lambda index: -(scaled[index] % 1))
-        raised = order[: unit - sum(map(int, scaled))]
-        return tuple(Fraction(int(value) + (index in raised), unit) for index, value in enumerate(scaled))
+        """As a study takes them: each rounded alone, so that equal weights stay equal, then scaled to add up to 1."""
+        parts = [Fraction(f"{weight:.{PLACES}f}") for weight in self.weights]
+        return tuple(part / sum(parts) for part in parts)
 
 
 def normalised(values: Iterable[float]) -> tuple[float, ...]:

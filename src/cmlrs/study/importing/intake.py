@@ -15,6 +15,7 @@ from cmlrs.study.importing.receipt import Receipt
 from cmlrs.study.log import locked
 from cmlrs.study.outputs import MadeOutput, add_outputs
 from cmlrs.study.results import Results
+from cmlrs.study.settings import load_settings
 from cmlrs.tables.reading import Table, read_table
 
 
@@ -67,6 +68,9 @@ def _require(table: Table, *, system: str | None, rater: str | None) -> None:
 
 
 def _add_outputs(folder: Path, outputs: list[MadeOutput]) -> Receipt:
+    if not load_settings(folder).tasks:
+        cause = "has no tasks in its study.toml, so it takes ratings but no new outputs"
+        raise CmlrsError(cause, "Import outputs into a study that has tasks.", folder)
     added = add_outputs(folder, outputs)
     empty = [output for output in outputs if not output.text.strip()]
     return Receipt(

@@ -40,7 +40,7 @@ def read_scorecard(path: str | PathLike[str]) -> Scorecard:
         remedy = f"Add it to its study with `cmlrs import STUDY {table.path.name}`, then give the study instead."
         raise CmlrsError("is a blind rating workbook, which names no systems", remedy, path)
     workflows, items, systems = Spellings(), Spellings(), Spellings()
-    has_workflows = any(row.get("workflow") for row in table.rows)
+    has_workflows = "workflow" in table.columns and any(row.get("workflow") for row in table.rows)
 
     def identify(row: Row) -> list[OutputId]:
         workflow = workflows[read_name(row, "workflow")] if has_workflows else ""
