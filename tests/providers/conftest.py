@@ -1,4 +1,5 @@
 import os
+import warnings
 
 import pytest
 
@@ -14,3 +15,8 @@ def fake_keys(monkeypatch, tmp_path):
     for name in ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GROQ_API_KEY", "GOOGLE_API_KEY", "TEST_KEY"):
         monkeypatch.setenv(name, KEY)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def quiet_google_sdk():
+    warnings.filterwarnings("ignore", "Inheritance class AiohttpClientSession", DeprecationWarning)

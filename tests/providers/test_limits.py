@@ -79,6 +79,7 @@ def test_the_ceiling_holds_when_every_reply_is_as_long_as_it_may_be():
         results, pool = call_all({"m": model(server, **PRICED)}, [("m", PLAIN)] * 30, max_cost=0.55)
     assert (server.count, pool.spent) == (5, pytest.approx(0.5))
     assert [result.kind for result in results[5:]] == ["budget"] * 25
+    assert "up to $0.1, more than is left under the cost ceiling of $0.55" in results[-1].message
 
 
 def test_calls_wait_for_reservations_to_settle_before_giving_up():

@@ -31,6 +31,7 @@ class Lane:
         settings = connection.settings
         self.connection = connection
         self.stopped: Failure | None = None
+        self._declined: Failure | None = None
         self._run_slots, self._budget, self._patience = run_slots, budget, patience
         self._slots = asyncio.Semaphore(settings.concurrency or 2**31)
         self._pace = Pace(settings.requests_per_minute, settings.tokens_per_minute)
@@ -91,8 +92,7 @@ class Lane:
                     continue
                 reserved = most + self._overrun
                 if self._budget and not await self._budget.reserve(reserved):
-                    cause = f"Calls that might pass the cost ceiling of ${self._budget.ceiling:g} were not made."
-                    return Failure("budget", f"{cause} Run again to go on, with a higher --max-cost if need be.")
+                    return self._decline(reserved, self._budget.ceiling)
                 try:
                     await self._run_slots.acquire()
                 except asyncio.CancelledError:
@@ -152,6 +152,15 @@ class Lane:
         self.stopped = self.stopped or Failure("stopped", self._describe("was stopped", fault))
         self._stop.set()
         return self.stopped
+
+    def _decline(self, most: float, ceiling: float) -> Failure:
+        """The first call's figure stands for all, so that the user reads one message and not one for each call."""
+        self._declined = self._declined or Failure(
+            "budget",
+            f"A call to model {self.connection.name!r} could cost up to ${most:.3g}, more than is left under the cost "
+            f"ceiling of ${ceiling:g}. Run again with a --max-cost above that, or lower its max_tokens.",
+        )
+        return self._declined
 
     def _describe(self, what: str, fault: Fault) -> str:
         detail = f" It said: {fault.detail}" if fault.detail else ""
