@@ -25,6 +25,8 @@ def read_ratings(table: Table, identify: Identify, rater: str | None = None, kno
     found, raters = RatedRows(), Spellings(known)
     has_reasons = not {"comment", *columns.REASONS}.isdisjoint(table.columns)
     has_types, has_repeats = "rater_type" in table.columns, "rating_repeat" in table.columns
+    naming = [name for name in ("code", "workflow", "item", "system", "repeat") if name in table.columns]
+    identified: dict[tuple[str | None, ...], Sequence[OutputId]] = {}  # Each output is named again for each rater.
     seen: dict[tuple[OutputId, str, int], Row] = {}
 
     def read(row: Row) -> None:
@@ -32,7 +34,9 @@ def read_ratings(table: Table, identify: Identify, rater: str | None = None, kno
             if (row.get("code") or row.get("item")) and not row.is_footnote:
                 found.unrated.append(row)
             return
-        outputs, name = identify(row), raters[columns.read_name(row, "rater", rater)]
+        names = tuple(map(row.cells.get, naming))
+        outputs = identified.get(names) or identified.setdefault(names, identify(row))
+        name = raters[columns.read_name(row, "rater", rater)]
         if has_types:
             _mark(found.marks, name, columns.read_is_person(row))
         reasons = columns.read_reasons(row) if has_reasons else ()
