@@ -1,17 +1,15 @@
 """The release, loaded as the study `eval/paper`."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from cmlrs.documents.document import Document
 from cmlrs.errors import CmlrsError, IncompleteError
-from cmlrs.evidence.checking import check
 from cmlrs.paper import corpus
 from cmlrs.paper.design import load_design
+from cmlrs.paper.findings import findings_of
 from cmlrs.paper.links import edgar_url
 from cmlrs.paper.lock import HOW_TO_GET, load_lock, release_folder
-from cmlrs.paper.release import OutputRow, read_release
+from cmlrs.paper.release import read_release
 from cmlrs.paper.wording import judge_prompt, query_of, workflow_prompt
 from cmlrs.scoring.rubric import load_rubric
 from cmlrs.study.results import Item, Output, Results, Source, WorkflowInfo
@@ -34,24 +32,25 @@ def paper_results(folder: Path, *, checked: bool = True) -> Results:
     release, design = read_release(folder), load_design()
     for problem in release.problems:
         raise CmlrsError(problem.cause, "Run `cmlrs snapshot` to restore it.", folder / problem.file, problem.line)
-    items, outputs = [], []
-    for code, workflow in design.workflows.items():
-        for name in workflow.items:
-            shown = corpus.shown_documents(folder, code, name)
-            items.append(item := Item(code, name, _sources(folder, shown), query_of(folder, code, name)))
-            outputs += [
-                _output(row, item, shown if checked else {}) for row in release.outputs if row.id[:2] == (code, name)
-            ]
+    items = tuple(
+        Item(code, name, _sources(folder, code, name), query_of(folder, code, name))
+        for code, workflow in design.workflows.items()
+        for name in workflow.items
+    )
+    findings = findings_of(release) if checked else {}
     return Results(
         title="The CM-LRS paper",
         workflows={
             code: WorkflowInfo(workflow.title, workflow.workflow_class, workflow_prompt(folder, code))
             for code, workflow in design.workflows.items()
         },
-        items=tuple(items),
+        items=items,
         systems=design.systems,
         raters=design.judges,
-        outputs=tuple(outputs),
+        outputs=tuple(
+            Output(row.id, row.text, findings=findings.get(row.id), model=row.model_id, seconds=float(row.seconds))
+            for row in release.outputs
+        ),
         ratings=tuple(row.rating for row in release.ratings),
         rule=load_rubric().rule,
         judge_prompt=judge_prompt(folder),
@@ -60,12 +59,7 @@ def paper_results(folder: Path, *, checked: bool = True) -> Results:
     )
 
 
-def _output(row: OutputRow, item: Item, shown: Mapping[str, Document]) -> Output:
-    findings = check(row.text, shown.values(), query=item.query).findings if shown else None
-    return Output(row.id, row.text, findings=findings, model=row.model_id, seconds=float(row.seconds))
-
-
-def _sources(folder: Path, shown: Mapping[str, Document]) -> tuple[Source, ...]:
+def _sources(folder: Path, workflow: str, item: str) -> tuple[Source, ...]:
     return tuple(
         Source(
             document.name,
@@ -75,5 +69,5 @@ def _sources(folder: Path, shown: Mapping[str, Document]) -> tuple[Source, ...]:
             url=edgar_url(folder, name),
             warnings=tuple(warning.message for warning in document.warnings),
         )
-        for name, document in shown.items()
+        for name, document in corpus.shown_documents(folder, workflow, item).items()
     )

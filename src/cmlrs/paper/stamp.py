@@ -1,4 +1,4 @@
-"""Lets `reproduce` repeat its last answer at once when nothing that it reads or writes has changed."""
+"""Lets slow work repeat its last answer at once when no file that it rests on has changed."""
 
 import hashlib
 import json

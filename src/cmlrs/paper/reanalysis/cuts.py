@@ -143,6 +143,6 @@ def _usefulness(profiles: _Profiles, analysis: Analysis) -> Judgement:
 def _agreement(analysis: Analysis) -> tuple[bool | None, str]:
     correlations = {code: r for code in CODES if (r := analysis.agreement[code].pearson) is not None}
     if "D6" not in correlations:
-        return None, "One judge shows no agreement."
+        return None, "Agreement cannot be tested with one judge."
     rank = 1 + sum(r > correlations["D6"] for r in correlations.values())
     return rank <= TOP_TIER, f"On agreement D6 ranks {rank} of {len(CODES)} (mean r = {correlations['D6']:.2f})."
