@@ -4,7 +4,6 @@ import json
 
 from tests.standin.answers import is_judging
 
-MEMO_TASK = '[[tasks]]\nworkflow = "memo"\ndocuments = "filings/*"\n'
 DEBT_TASK = '[[tasks]]\nworkflow = "debt-terms"\ndocuments = "filings/*.txt"\n'
 NOWHERE = "http://127.0.0.1:1"  # for studies that make no call
 

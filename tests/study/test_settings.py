@@ -134,3 +134,8 @@ def test_queries_may_be_kept_in_a_table(tmp_path):
     (tmp_path / "asks.csv").write_text("Item;Query\nputs;Any puts?\ncalls;Any calls?\n", encoding="utf-8")
     found = items(tmp_path, 'workflow = "precedents"\ndocuments = "f/*"\nqueries = "asks.csv"', "f/a.txt")
     assert {name: item.query for name, item in found.items()} == {"puts": "Any puts?", "calls": "Any calls?"}
+
+
+def test_the_studys_own_files_are_not_documents(tmp_path):
+    found = items(tmp_path, 'workflow = "debt-terms"\ndocuments = "."', "a.txt", "records/texts.jsonl", ".env")
+    assert list(found) == ["a"]

@@ -9,10 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cmlrs.errors import CmlrsError
+from cmlrs.study.log import RECORDS
 from cmlrs.study.settings import FILE, Task
 from cmlrs.study.workflows import Workflow
 
 _LITTER = re.compile(r"~\$.*|thumbs\.db|desktop\.ini", re.IGNORECASE)  # left beside documents by Office and Windows
+_OWN = re.compile(rf"(?:\./)?(?:{re.escape(FILE)}|{RECORDS}(?:/[^/]*\.jsonl)?)")
 _QUERY_WORDS = 8
 
 
@@ -47,7 +49,7 @@ def matches(folder: Path, pattern: str) -> list[str]:
 def _glob(folder: Path, pattern: str) -> list[str]:
     # Unlike Path.glob, this takes absolute patterns and leaves out hidden files.
     found = (path.replace(os.sep, "/") for path in glob.iglob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
-    return sorted(path for path in found if not _LITTER.fullmatch(path.rpartition("/")[2]))
+    return sorted(path for path in found if not (_LITTER.fullmatch(path.rpartition("/")[2]) or _OWN.fullmatch(path)))
 
 
 def _files(folder: Path, path: str) -> tuple[str, ...]:

@@ -35,7 +35,10 @@ def results_of(study: Study, *, checked: bool = True) -> Results:
             rated = [rating for output in made for rating in _ratings(work, case, output)]
             sources = _sources(work, case, made)
         except UnusableError as error:  # Nothing is current for documents that cannot be read.
-            made, rated = [Output(output, work.imported.text(output)) for output in case.generated + case.imported], []
+            made, rated = (
+                [Output(output, work.imported.usable_text(output)) for output in case.generated + case.imported],
+                [],
+            )
             sources = tuple(Source(name, "", warnings=(str(error),)) for name in case.sources.names)
         items.append(Item(planned.workflow, planned.name, sources, planned.query))
         outputs += made

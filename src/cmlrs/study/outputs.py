@@ -87,6 +87,11 @@ class ImportedOutputs:
             return self._unwritten.get(output)
         return str(self.log.at(self._offsets[output])["text"])
 
+    def usable_text(self, output: OutputId) -> str | None:
+        """The text, unless it is missing or blank."""
+        text = self.text(output)
+        return text if text and text.strip() else None
+
     def add(self, outputs: Iterable[MadeOutput]) -> Added:
         counts: Counter[str] = Counter()
         fresh: list[Record] = []

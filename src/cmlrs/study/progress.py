@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Sequence
 
-from cmlrs.study.summary import dollars
+from cmlrs.providers.pool import Pool
+from cmlrs.study.summary import dollars, spending
 
 _LOG_INTERVAL = 30  # seconds between updates when they go to a file
 
@@ -21,9 +22,9 @@ class Progress:
             interval = 0.2 if sys.stderr.isatty() else _LOG_INTERVAL
             self._bar = tqdm(total=calls, unit="call", postfix=dollars(0), mininterval=interval, miniters=1)
 
-    def advance(self, spent: float, calls: int = 1) -> None:
+    def advance(self, pool: Pool, calls: int = 1) -> None:
         if self._bar is not None:
-            self._bar.set_postfix_str(dollars(spent), refresh=False)
+            self._bar.set_postfix_str(spending(pool.spent, pool.unpriced), refresh=False)
             self._bar.update(calls)
 
     def close(self) -> None:

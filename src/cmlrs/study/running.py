@@ -2,8 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Coroutine, Iterator
 from contextlib import closing
 from os import PathLike
 from typing import Any
@@ -17,6 +16,7 @@ from cmlrs.study.definition import open_study
 from cmlrs.study.inputs import UnusableError
 from cmlrs.study.items import PlannedItem
 from cmlrs.study.log import Record, locked
+from cmlrs.study.loop import complete, together
 from cmlrs.study.outputs import ImportedOutputs
 from cmlrs.study.progress import Progress
 from cmlrs.study.records import Records
@@ -42,7 +42,7 @@ def run_study(path: str | PathLike[str], *, max_cost: float | None = None, progr
             pool.require(found.models)
             with closing(Progress(found.calls, warnings, shown=progress)) as bar:
                 run = _Run(work, found, pool, bar)
-                _complete(run.all_items)
+                complete(run.all_items)
         outputs = run.tally("outputs", found.outputs, found.outputs_done)
         if study.systems and outputs.done == outputs.total:
             imported = named_files.import_ratings(study)
@@ -58,38 +58,6 @@ def run_study(path: str | PathLike[str], *, max_cost: float | None = None, progr
         warnings=tuple(warnings),
         notes=(*pool.notices, *run.notes),
     )
-
-
-def _in_event_loop() -> bool:
-    try:
-        return asyncio.get_running_loop().is_running()
-    except RuntimeError:
-        return False
-
-
-def _complete(start: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """Run to the end; on a thread of its own if this one already has an event loop, as a notebook's does."""
-    if not _in_event_loop():
-        return asyncio.run(start())
-    with closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
-        task = loop.create_task(start())
-        try:
-            return thread.submit(loop.run_until_complete, task).result()
-        except KeyboardInterrupt:
-            loop.call_soon_threadsafe(task.cancel)
-            raise
-
-
-async def _together(jobs: list[Coroutine[Any, Any, None]]) -> None:
-    """Run jobs side by side. The first error cancels the others, and is raised as itself."""
-    if len(jobs) == 1:
-        return await jobs[0]
-    try:
-        async with asyncio.TaskGroup() as group:
-            for job in jobs:
-                group.create_task(job)
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
 
 
 class _Run:
@@ -109,27 +77,36 @@ class _Run:
         items = iter(self._found.pending)
         workers = min(2 * self._work.study.settings.study.concurrency, len(self._found.pending))
         async with self._pool:
-            await _together([self._worker(items) for _ in range(workers)])
+            await together([self._worker(items) for _ in range(workers)])
 
     async def _worker(self, items: Iterator[PlannedItem]) -> None:
         for item in items:
-            case = self._work.case(item)
-            if case.imported or not self._found.models or self._found.models.keys() - self._pool.stopped.keys():
-                await _together([self._output(case, output) for output in case.generated + case.imported])
+            await self._item(self._work.case(item))
             await asyncio.sleep(0)  # An item that needed no call must still let replies in, and Ctrl-C.
 
-    async def _output(self, case: Case, output: OutputId) -> None:
+    async def _item(self, case: Case) -> None:
+        models = self._found.models.keys()
+        if models and not case.imported and models <= self._pool.stopped.keys():
+            return
+        outputs = case.generated + case.imported
+        texts = await together([self._output(case, output) for output in outputs])
+        # Checking comes last, so that the checker's index of the documents is never held while a model answers.
+        for output, text in zip(outputs, texts, strict=True):
+            if text:
+                self._check(case, output, text)
+
+    async def _output(self, case: Case, output: OutputId) -> str | None:
+        """Make and judge one output. Returns its text, if it has one."""
+        generated, text = output.system in self._work.study.systems, None
         try:
-            generated = output.system in self._work.study.systems
-            text = await self._generate(case, output) if generated else self._work.imported.text(output)
-            if text and text.strip():
-                await _together([*self._judgements(case, output, text), self._check(case, output, text)])
-            elif generated:
-                self._progress.advance(self._pool.spent, self._work.ratings_each)
+            text = await self._generate(case, output) if generated else self._work.imported.usable_text(output)
+            if text:
+                await together(self._judgements(case, output, text))
         except UnusableError as error:
-            self._count(
-                "outputs" if generated else "ratings" if self._work.ratings_each else "checks", output, str(error)
-            )
+            self._count("ratings" if text else "outputs", output, str(error))
+        if generated and not text:
+            self._progress.advance(self._pool, self._work.ratings_each)
+        return text
 
     async def _generate(self, case: Case, output: OutputId) -> str | None:
         call = case.generation(output)
@@ -148,7 +125,7 @@ class _Run:
     async def _ask(self, case: Case, call: Call, request: Request, judged: str | None = None) -> Record | None:
         self.notes |= dict.fromkeys(call.input.remarks)
         result = await self._caller.ask(case, call, request, judged)
-        self._progress.advance(self._pool.spent)
+        self._progress.advance(self._pool)
         if isinstance(result, Failure):
             self.problems.add(result.message, call.output)
             return None
@@ -156,11 +133,14 @@ class _Run:
         self._count(kind, call.output, result["failure"] and f"{role} {call.model}, {result['failure']}")
         return result
 
-    async def _check(self, case: Case, output: OutputId, text: str) -> None:
-        if not self._records.checks.done(case.check_key(output, text)):
-            record = case.check(output, text)
-            self._records.checks.add(record, findable=False)
-            self._count("checks", output, record["failure"])
+    def _check(self, case: Case, output: OutputId, text: str) -> None:
+        try:
+            if not self._records.checks.done(case.check_key(output, text)):
+                record = case.check(output, text)
+                self._records.checks.add(record, findable=False)
+                self._count("checks", output, record["failure"])
+        except UnusableError as error:
+            self._count("checks", output, str(error))
 
     def _count(self, kind: str, output: OutputId, failure: str | None) -> None:
         self._counts[kind, not failure] += 1

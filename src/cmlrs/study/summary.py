@@ -82,10 +82,7 @@ class Summary:
             lines.append(f"Ratings  {self.ratings}")
         if self.imported_ratings:
             lines.append(f"Ratings  {self.imported_ratings:,} imported")
-        lines.append(
-            f"Cost     {dollars(self.cost)}"
-            + f", and {self.unpriced:,} replies with no known price" * bool(self.unpriced)
-        )
+        lines.append(f"Cost     {spending(self.cost, self.unpriced)}")
         problems = [
             f"{p.message} ({p.count:,} in all, such as {p.example})" if p.count > 1 else f"{p.example}: {p.message}"
             for p in self.problems
@@ -110,6 +107,13 @@ class Summary:
 
 def dollars(amount: float) -> str:
     return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def spending(cost: float, unpriced: int) -> str:
+    """An unknown cost never reads as nothing."""
+    if not unpriced:
+        return dollars(cost)
+    return f"{f'at least {dollars(cost)}' if cost else 'unknown'} (replies with no price: {unpriced:,})"
 
 
 def first_few(lines: Sequence[str]) -> list[str]:

@@ -39,11 +39,11 @@ def states(work: Work, case: Case) -> Iterator[State]:
     owed = [judge for judge in work.study.judges for _ in range(work.study.settings.study.judge_repeats)]
     begun, records = case.begun, work.records
     for output in case.generated + case.imported:
-        text = None if output in case.generated else work.imported.text(output)
+        text = None if output in case.generated else work.imported.usable_text(output)
         try:
             if begun and output in case.generated:
                 text = (records.outputs.get(case.generation(output).key) or {}).get("text")
-            if not (text and text.strip()):
+            if not text:
                 yield State(output, None, False, owed)
                 continue
             calls = case.judgements(output, text)

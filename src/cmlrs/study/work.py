@@ -5,7 +5,7 @@ Running, estimating and loading all take their keys from here, so they agree on 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from cmlrs.providers.tokens import estimate_tokens
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from cmlrs.evidence.answers import AnswerKey
 
 _MOST_SEARCHES = 300
+_BRIEFS_KEPT = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,17 +44,15 @@ class Work:
         self.study, self.records, self.imported = study, records, imported
         self.identities = {name: digest(model.identity()) for name, model in study.settings.models.items()}
         self.ratings_each = len(study.judges) * study.settings.study.judge_repeats
-        self._briefs: dict[tuple[str, str | None], Brief] = {}
+        self._brief = lru_cache(_BRIEFS_KEPT)(lambda name, query: Brief(study, study.workflows[name], query))
         self._answer_keys: dict[str, AnswerKey] = {}
         self._sources: Sources | None = None
 
     def case(self, item: PlannedItem) -> "Case":
-        if (item.workflow, item.query) not in self._briefs:
-            self._briefs[item.workflow, item.query] = Brief(self.study, self.study.workflows[item.workflow], item.query)
         # Queries over one corpus come one after another, and share its reading and its index.
         if not self._sources or (self._sources.paths, self._sources.targets) != (item.paths, item.targets):
             self._sources = Sources(self.study.folder, item, self.records)
-        return Case(self, item, self._briefs[item.workflow, item.query], self._sources)
+        return Case(self, item, self._brief(item.workflow, item.query), self._sources)
 
     def answer_key(self, file: str) -> "AnswerKey":
         if file not in self._answer_keys:

@@ -29,7 +29,7 @@ _SYSTEM = (
 _RECORD = (
     "Reply with one JSON object and nothing else. It has the keys {keys}. Each holds an object with three strings: "
     '"value"; "quote", a few words copied exactly from the document that support the value; and "citation", their '
-    'page, as in "page 12". Where the document gives no value, write "not stated" and leave the other two empty.'
+    'page, written "page N". Where the document gives no value, write "not stated" and leave the other two empty.'
 )
 
 
