@@ -1,6 +1,7 @@
 """Sites are built once a session, and shared between xdist's workers."""
 
 import os
+import pickle
 import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,6 +11,9 @@ import pytest
 from filelock import FileLock
 
 from cmlrs.errors import CmlrsError
+from cmlrs.paper.inputs import RebuiltInput
+from cmlrs.paper.pages import site as paper_pages
+from cmlrs.paper.reproduction import rebuild
 from cmlrs.report import quarto, site
 from tests.report import studies
 from tests.report.hostile import SECRET, SECRET_NAME
@@ -51,6 +55,28 @@ def plain_site(built):
 @pytest.fixture(scope="session")
 def awkward_site(built):
     return built("awkward", partial(site.build, studies.awkward()))
+
+
+@pytest.fixture(scope="session")
+def reproduction(release, sites):
+    with FileLock(sites / "reproduction.lock"), pytest.MonkeyPatch.context() as patch:
+        # Rebuilding the frozen inputs has tests of its own, and needs a vocabulary that may not be here.
+        patch.setattr(
+            "cmlrs.paper.reproduction.rebuild_inputs", lambda _: (RebuiltInput("W1/01_hca_2024-08-09", "identical"),)
+        )
+        if not (kept := sites / "reproduction.pickle").exists():
+            kept.write_bytes(pickle.dumps(rebuild(release, studies.made_up(items=3))))
+    return pickle.loads(kept.read_bytes())
+
+
+@pytest.fixture(scope="session")
+def paper_site(built, reproduction):
+    return built("paper", partial(paper_pages.build, reproduction))
+
+
+@pytest.fixture(scope="session")
+def unchecked_site(built, sites):
+    return built("unchecked", partial(paper_pages.build, rebuild(sites / "no-release", studies.made_up(items=3))))
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

@@ -9,7 +9,10 @@ from cmlrs.evidence.findings import Finding
 from cmlrs.report import markup
 from tests.report.hostile import HOSTILE
 
-HARMLESS = {*"p br ul ol li em strong code pre span blockquote hr div table thead tbody tr th td a".split()}
+HARMLESS = {
+    *("p", "br", "ul", "ol", "li", "em", "strong", "code", "pre", "span", "blockquote", "hr", "a"),
+    *("div", "table", "thead", "tbody", "tr", "th", "td"),
+}
 
 
 def finding(text, part, status="found", **place):
@@ -74,8 +77,14 @@ def test_json_is_indented_and_its_numbers_keep_their_spelling():
 
 @pytest.mark.parametrize(
     "text",
-    [">" * 500 + " deep", "- " * 500 + "deep", "[" * 100_000 + "deep", "x " * 200_000 + "deep"],
-    ids=["quotes", "lists", "brackets", "long"],
+    [
+        ">" * 500 + " deep",
+        "- " * 500 + "deep",
+        "[" * 100_000 + "deep",
+        "x " * 200_000 + "deep",
+        "a|" * 9000 + "\n-|-\n" + "b\n" * 9000,
+    ],
+    ids=["quotes", "lists", "brackets", "long", "cells"],
 )
 def test_nothing_is_lost_past_the_limits(text):
     assert shown(text).text() == text

@@ -9,6 +9,9 @@ from cmlrs.errors import CmlrsError
 from cmlrs.report import addresses, output_pages, quarto, site, templates
 from cmlrs.scoring.ratings import OutputId, Party
 from cmlrs.stats.analysis import analyse
+from cmlrs.stats.gate import decide
+from cmlrs.study.decisions import record_decisions
+from cmlrs.study.results import Output
 from tests.report import studies
 from tests.report.hostile import HOSTILE, SECRET
 from tests.report.inspection import broken_links, contents, parsed
@@ -77,6 +80,29 @@ def test_what_is_missing_is_said_and_never_shown_as_zero(awkward_site):
     assert "There is no output yet" in waiting.text()
     assert "No rating from Judge second" in half_rated.text()
     assert "has not been checked" in unchecked.text()
+
+
+def test_sign_offs_are_shown_and_so_is_their_lapse(plain_site, tmp_path):
+    results = replace(studies.made_up(items=3), folder=tmp_path)
+    kept, changed, *rest = results.outputs
+    rulings = decide(results.scorecard, results.rule).outputs
+    record_decisions(tmp_path, [rulings[kept.id], rulings[changed.id]], "pass", "A. <Reviewer>", HOSTILE[0])
+    site.build(replace(results, outputs=(kept, Output(changed.id, "Rewritten."), *rest)), tmp_path / "site")
+    rows = parsed(tmp_path / "site" / "gate.html").css("#decisions tbody tr")
+    assert [row.css_first(".status").text() for row in rows] == ["pass", "lapsed"]
+    assert all("A. <Reviewer>" in row.text() and HOSTILE[0] in row.text() for row in rows)
+    assert "A. <Reviewer>" in parsed(tmp_path / "site" / addresses.of_output(kept.id)).css_first(".summary").text()
+
+
+def test_the_command_builds_beside_the_study_and_spares_a_folder_of_the_users(cli, plain_site, tmp_path):
+    study = tmp_path / "my study"
+    assert cli("init", study).exit_code == cli("run", study).exit_code == 0
+    done = cli("report", study)
+    assert done.exit_code == 0 and str(study / "site" / "index.html") in done.stdout
+    assert broken_links(study / "site") == []
+    refused = cli("report", study, "--output", study)
+    assert refused.exit_code == 2 and "not a site made by cmlrs" in refused.stderr
+    assert (study / "study.toml").is_file()
 
 
 BASE = studies.made_up(items=3)

@@ -129,7 +129,7 @@ def _label_rows(axes: Axes, labels: Sequence[str], values: Sequence[str] = ()) -
     if not values:
         axes.hlines(range(len(labels)), 0, 1, transform=place, color=COLOURS["rule"], lw=1, zorder=1)
     for row, (label, value) in enumerate(zip_longest(labels, values, fillvalue="")):
-        axes.text(0, row - 0.28, _short(label, 52 - len(value)), transform=place, bbox=_BACKDROP)
+        axes.text(0, row - 0.28, _short(label, 48 - len(value)), transform=place, bbox=_BACKDROP)
         axes.text(1, row - 0.28, value, transform=place, bbox=_BACKDROP, ha="right", size=10, color=COLOURS["muted"])
 
 
@@ -140,7 +140,7 @@ def _reference(axes: Axes, value: float, label: str) -> None:
 
 def _legend(axes: Axes, labels: Sequence[str]) -> None:
     axes.legend(
-        axes.lines, [_short(label, 24) for label in labels], loc="lower left", bbox_to_anchor=(0, 1.02), ncols=2
+        axes.lines, [_short(label, 22) for label in labels], loc="lower left", bbox_to_anchor=(0, 1.02), ncols=2
     )
 
 

@@ -9,10 +9,9 @@ from contextlib import contextmanager
 import matplotlib.style
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
-WIDTH = 360  # points: on a phone, a point of the chart is about a pixel
+WIDTH = 330  # points: on a phone, a point of the chart is about a pixel
 
 # Matplotlib takes only real colours, so each CSS variable is drawn with a stand-in and named afterwards.
 _VARIABLES = ("ink", "muted", "rule", "paper", "good", "doubt-fill", "bad", "fair", "plum")
@@ -64,7 +63,7 @@ def svg(axes: Axes, description: str) -> Markup:
     """Call inside `plot`. `description` is the chart's text alternative."""
     figure, written = axes.figure, io.StringIO()
     assert isinstance(figure, Figure)
-    FigureCanvasSVG(figure).print_svg(written, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    figure.savefig(written, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     drawn = _UNWANTED.sub("", written.getvalue().partition('version="1.1">')[2])
     drawn = _STAND_IN.sub(lambda colour: f"{colour[1]}: var(--{_VARIABLES[int(colour[2]) - 1]})", drawn)
     opening = Markup('<svg class="chart" role="img" aria-label="{}" viewBox="0 0 {} {:g}">')

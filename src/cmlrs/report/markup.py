@@ -8,6 +8,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import accumulate
+from operator import xor
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -15,17 +17,19 @@ from markupsafe import Markup
 
 from cmlrs.evidence.findings import Finding
 
-# Past either limit, an output is shown whole as plain text.
+# Past any of these limits, an output is shown whole as plain text.
 MAX_CHARACTERS = 200_000
 MAX_NESTING = 20
+MAX_CELLS = 50_000
 
 # Boundaries of highlights travel through the parser as noncharacters, which no character reference can spell.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 _BOUNDARY = re.compile(f"{_OPEN}([0-9]*){_CLOSE}")
 _LEADING_SYNTAX = re.compile(r"(?:[\s>*_#|`]|[-+]\s)*")
 _LINE_BREAK = re.compile(r"&lt;br ?/?&gt;", re.IGNORECASE)
-_TABLE_RULE = re.compile(r"[\s>]*[|:-][\s|:-]*")
+_TABLE_RULE = re.compile(r"[\s>]*+[|:-][\s|:-]*+")
 _CELL_DIVIDER = re.compile(r"(?<!\\)\|")
+_EDGE = re.compile(r"(?!(?<=\w)\w|(?<=\d)[.,]\d|(?<=\d[.,])\d)")  # not inside a word or a number
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\{\s*+\}|\[\s*+\]|[{}\[\],:]|[^\s{}\[\],:"]+')
 
 _PARSER = (
@@ -56,11 +60,13 @@ def render(text: str, findings: Sequence[Finding] = ()) -> Markup:
 
 def with_mark(text: str, part: str | None) -> Markup:
     """Plain text with a part of it highlighted: where it stands as a whole word or number, if it does anywhere."""
-    pattern = re.escape(part or "")
-    found = re.search(rf"(?<![\w.]){pattern}(?!\w|\.\d)", text) or re.search(pattern, text)
-    if not part or not found:
+    if not part or (first := text.find(part)) < 0:
         return Markup(escape(text))
-    return Markup(f"{escape(text[: found.start()])}<mark>{escape(part)}</mark>{escape(text[found.end() :])}")
+    start = first
+    while start >= 0 and not (_EDGE.match(text, start) and _EDGE.match(text, start + len(part))):
+        start = text.find(part, start + len(part))
+    start = max(start, first)
+    return Markup(f"{escape(text[:start])}<mark>{escape(part)}</mark>{escape(text[start + len(part) :])}")
 
 
 def _with_boundaries(text: str, findings: Sequence[Finding]) -> str:
@@ -96,6 +102,8 @@ class _Highlighter:
         self._current = ""
 
     def __call__(self, marked: str) -> str:
+        if _OPEN not in marked:
+            return self._run(marked)
         first, *rest = _BOUNDARY.split(marked)
         html = [self._run(first)]
         for index, run in zip(rest[::2], rest[1::2], strict=True):
@@ -133,23 +141,28 @@ def _indented(marked: str) -> Iterator[str]:
 
 
 def _parse(marked: str) -> list[Token] | None:
-    """`None` for text nested so deeply that the parser would drop some of it."""
-    tokens = _PARSER.parse(_with_wide_headers(marked))
+    """`None` for text with too many cells, or nested so deeply that the parser would drop some of it."""
+    if (widened := _with_wide_headers(marked)) is None:
+        return None
+    tokens = _PARSER.parse(widened)
     return None if any(token.level > MAX_NESTING for token in tokens) else tokens
 
 
-def _with_wide_headers(marked: str) -> str:
+def _with_wide_headers(marked: str) -> str | None:
     """Markdown drops the cells that a row has beyond its header's, so headers are widened to their longest row."""
     lines = marked.split("\n")
-    widest, fenced = 0, False
+    fenced = list(accumulate((line.lstrip().startswith(("```", "~~~")) for line in lines), xor))
+    widest = rows = cells = 0
     for number in range(len(lines) - 1, 0, -1):
         line, above = lines[number], lines[number - 1]
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        if "|" in line and _TABLE_RULE.fullmatch(line) and "|" in above and not fenced:
-            widest = max(widest, _cells(line), _cells(above))
-            lines[number - 1], lines[number] = _widened(above, widest, " |"), _widened(line, widest, "-|")
-        else:
-            widest = max(widest, _cells(line)) if line.strip() else 0
+        widest, rows = (max(widest, _cells(line)), rows + 1) if line.strip() else (0, 0)
+        if "|" in line and _TABLE_RULE.fullmatch(line) and "|" in above:
+            widest = max(widest, _cells(above))
+            if (cells := cells + widest * rows) > MAX_CELLS:
+                return None
+            if not fenced[number]:
+                lines[number - 1], lines[number] = _widened(above, widest, " |"), _widened(line, widest, "-|")
+            rows = 0
     return "\n".join(lines)
 
 

@@ -1,6 +1,7 @@
 """The Quarto project behind a site: its sources go in, and its finished pages come out."""
 
 import hashlib
+import os
 import re
 import tempfile
 from collections.abc import Mapping
@@ -17,6 +18,8 @@ from cmlrs.report.slots import Slots
 
 Files = dict[str, bytes]  # by path in the project or the site
 
+_REMEMBERED = 8  # rendered projects, of about 2 MB each
+
 # Browsers refuse modules to a page opened from disk. These two serve tab sets and margin notes, which no page has.
 _MODULE = re.compile(r'<script src="[^"]*" type="module"></script>\n')
 
@@ -31,7 +34,7 @@ def render(kind: str, pages: Mapping[str, str], context: Mapping[str, object]) -
             project[path.relative_to(templates.FOLDER).as_posix()] = path.read_bytes()
     return {
         name: encode(slots.fill(_MODULE.sub("", data.decode()))) if name.endswith(".html") else data
-        for name, data in _remembered(kind, project).items()
+        for name, data in _remembered(project).items()
     }
 
 
@@ -46,19 +49,20 @@ def write(folder: Path, contents: Files) -> None:
         (folder / name).write_bytes(data)
 
 
-def _remembered(kind: str, project: Files) -> Files:
+def _remembered(project: Files) -> Files:
     """Quarto sees no study's data, so what it made for one study serves the next, until it or a template changes."""
     program = Path(quarto.find()).resolve()
-    key = hashlib.sha256(repr((program, program.stat().st_mtime_ns, project)).encode()).digest().hex().encode()
-    cache = user_cache_path("cmlrs") / f"{kind}-pages.zip"
+    key = hashlib.sha256(repr((program, program.stat().st_mtime_ns, project)).encode()).hexdigest()
+    cache = user_cache_path("cmlrs") / "pages" / f"{key}.zip"
     with suppress(OSError, BadZipFile), ZipFile(cache) as archive:
-        if archive.comment == key:
-            return {name: archive.read(name) for name in archive.namelist()}
+        return {name: archive.read(name) for name in archive.namelist()}
     site = _rendered(project)
-    with suppress(CmlrsError), files.replacing(cache) as scratch, ZipFile(scratch, "w") as archive:
-        archive.comment = key
-        for name, data in site.items():
-            archive.writestr(name, data)
+    with suppress(CmlrsError, OSError):
+        with files.replacing(cache) as scratch, ZipFile(scratch, "w") as archive:
+            for name, data in site.items():
+                archive.writestr(name, data)
+        for stale in sorted(cache.parent.iterdir(), key=os.path.getmtime)[:-_REMEMBERED]:
+            stale.unlink()
     return site
 
 

@@ -28,7 +28,7 @@ def links(claim: CheckedClaim) -> list[Link]:
     dimensions = set(_DIMENSION.findall(claim.description))
     dimension = dimensions.pop() if len(dimensions) == 1 else None
     return [
-        *(_link(*chosen, dimension=dimension) for chosen in filters),  # type: ignore[misc]
+        *(_link(*chosen, dimension=dimension) for chosen in filters),
         *(Link(str(output), addresses.of_output(output)) for output in singles),
     ]
 

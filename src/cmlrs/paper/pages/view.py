@@ -1,10 +1,12 @@
 """A reproduction as the paper's pages show it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from cmlrs.paper import corpus
+from cmlrs.paper.claims.ledger import load_ledger
 from cmlrs.paper.claims.quantities import example
 from cmlrs.paper.claims.verification import CheckedClaim
 from cmlrs.paper.design import load_design
@@ -21,8 +23,12 @@ from cmlrs.study.workflows import built_in_workflows, load_workflow
 # The claims that each of the paper's three findings rests on, each under a short name.
 _KEY_CLAIMS = (
     {"Band of the three closed models": "abstract/band"},
-    {"Gap on retrieval": "abstract/gap-w2", "On synthesis": "abstract/gap-w3", "On extraction": "abstract/gap-w1"},
-    {"Widest spread on D6": "abstract/d6-spread", "Agreement on D6": "abstract/d6-agreement"},
+    {
+        "Primary judge's gap on retrieval": "abstract/gap-w2",
+        "On synthesis": "abstract/gap-w3",
+        "On extraction": "abstract/gap-w1",
+    },
+    {"Primary judge's widest spread on D6": "abstract/d6-spread", "Agreement on D6": "abstract/d6-agreement"},
 )
 
 
@@ -44,7 +50,7 @@ class Traced(NamedTuple):
 
 
 class PaperView:
-    """`release`, `study` and `published` are `None` without a sound release, and then so is all that is made of them."""
+    """`release`, `study` and `published` are `None` without a sound release; what is made of them is then empty."""
 
     anchor = staticmethod(grids.anchor)
     links = staticmethod(rows.links)
@@ -63,6 +69,11 @@ class PaperView:
         self.agreement_grids = list(grids.agreement(self.release)) if self.release else []
         self.own_workflows = {name: load_workflow(name) for name in built_in_workflows()}
         self._grounding = reproduction.reanalysis.grounding if reproduction.reanalysis else ()
+        self._exceeding = {claim.id for claim in load_ledger().claims if claim.exceeds}
+
+    def printed(self, claim: CheckedClaim, value: str | None = None) -> str:
+        """What the paper prints, with the word that makes it a limit where it is one: "over 4"."""
+        return "over " * (claim.id in self._exceeding) + (value or claim.printed)
 
     @property
     def findings(self) -> list[KeyFinding]:
@@ -100,8 +111,13 @@ class PaperView:
     @property
     def remarks(self) -> dict[OutputId, list[str]]:
         """What the re-analysis adds to each output's page."""
+        if not self.release:
+            return {}
         limit = load_design().judged_output_characters
-        lengths = {row.id: len(row.text) for row in self.release.outputs} if self.release else {}
+        lengths = {row.id: len(row.text) for row in self.release.outputs}
+        reasons = [(row.rating.output, len(reason)) for row in self.release.ratings for reason in row.rating.reasons]
+        longest = max(length for _, length in reasons)
+        cut = Counter(output for output, length in reasons if length == longest)
         remarks = {}
         for row in self._grounding:
             filing = "" if row.in_filing is None else f", and {row.in_filing} to the whole filing"
@@ -113,6 +129,8 @@ class PaperView:
                 lines.append(f"The judges saw only its first {limit:,} characters, of {lengths[row.output]:,}.")
             if row.outside_material:
                 lines.append("It is model-labelled as using material from outside its input.")
+            if cut[row.output]:
+                lines.append(f"The release holds only the first {longest} characters of a judge's reason.")
             remarks[row.output] = lines
         return remarks
 
