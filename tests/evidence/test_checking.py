@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cmlrs
+from cmlrs.documents.document import Document, Page, Unfit
 from cmlrs.evidence.unpacking import Unpacked
 from tests.documents.makers import draw, pdf, word
 
@@ -59,11 +60,17 @@ def test_nothing_to_check_is_no_pass(check):
     )
 
 
-def test_an_unfit_source_is_no_pass(check, folder):
+def test_a_preliminary_source_is_named_first_and_last(check, folder):
     (folder / "draft.txt").write_text(f"Subject to completion. $    of    % Notes due 20  . {SOURCE}", encoding="utf-8")
     result = check("The coupon is 5.25%.", source="draft.txt")
-    assert result.exit_code == 3
+    assert result.exit_code == 0
     assert result.stdout.startswith("Unfit source draft.txt: It is preliminary")
+    assert result.stdout.endswith("but to a preliminary source (draft.txt).\n")
+
+
+def test_a_source_without_its_text_is_no_pass():
+    scan = Document("scan.pdf", (Page(1, SOURCE),), (Unfit("no-text-layer", "Most pages are pictures."),))
+    assert cmlrs.check("The coupon is 5.25%.", [scan]).verdict == "undecided"
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def command(
       cmlrs check terms.json --source prospectus.htm --workflow debt-terms --key answers.csv
 
     Exit status: 0 all was traced; 1 something is unsupported, misplaced, missing or wrong; 3 nothing failed, but a
-    source is unfit or there was nothing to check.
+    source lacks its text or there was nothing to check.
     """
     from cmlrs import files
     from cmlrs.documents.reading import read_output

@@ -36,7 +36,7 @@ class Check:
 
     @property
     def verdict(self) -> Verdict:
-        """Undecided where nothing failed but nothing was shown either: an unfit source, or nothing to check."""
+        """Undecided where nothing failed but nothing was shown either: an unread source, or nothing to check."""
         return "failed" if self._faults() else "undecided" if self._doubts() else "passed"
 
     @property
@@ -45,9 +45,9 @@ class Check:
             return f"Failed: {', '.join(faults)}."
         if doubts := self._doubts():
             return f"Undecided: {', and '.join(doubts)}."
-        return (
-            "Passed: every figure, quotation and citation was traced." if self.findings else "Passed: it fits the key."
-        )
+        passed = "every figure, quotation and citation was traced" if self.findings else "it fits the key"
+        drafts = ", ".join(source.name for source in self.sources if source.warnings)
+        return f"Passed: {passed}, but to a preliminary source ({drafts})." if drafts else f"Passed: {passed}."
 
     def _faults(self) -> list[str]:
         nouns = {"figure": "figure", "quote": "quotation", "citation": "citation"}
@@ -57,7 +57,9 @@ class Check:
         return [f"{count} {fault}{'s' * (count > 1)}" for fault, count in faults.most_common()]
 
     def _doubts(self) -> list[str]:
-        doubts = [f"{source.name} is unfit as a source" for source in self.sources if source.warnings]
+        # A preliminary prospectus is read whole, so what was traced to it is really there.
+        unread = [each for each in self.sources if any(unfit.kind != "preliminary" for unfit in each.warnings)]
+        doubts = [f"{source.name} is unfit as a source" for source in unread]
         if not self.findings and not any(answer.status == "right" for answer in self.answers):
             doubts.insert(0, "the output has no figure, quotation or citation to check")
         return doubts
