@@ -91,7 +91,7 @@ def test_the_smallest_context_gives_everyone_the_same_passages(tmp_path):
         make_study(tmp_path, server.url, documents=0, systems=["x", "y"], judges=["a"])
         edit(tmp_path / "study.toml", '"a-model"', '"a-model"\ncontext_window = 8192')
         write(tmp_path / "filings" / "long.txt", FILLER[:100_000] + f"\n\n{CLAUSE}\n\n" + FILLER[100_000:])
-        assert run_study(tmp_path).complete
+        assert run_study(tmp_path).notes[0].startswith("long.txt: Models see chosen passages")
     [(_, text)] = {document for call in server.calls for document in documents_in(call)}
     assert CLAUSE in text
     assert all(estimate_tokens(call.system + call.message) + 2048 < 8192 for call in server.calls)

@@ -16,7 +16,7 @@ from cmlrs.study.inputs import Input, UnusableError
 from cmlrs.study.outputs import ImportedOutputs
 from cmlrs.study.prompts import Prompt
 from cmlrs.study.records import Records
-from cmlrs.study.summary import dollars, first_few
+from cmlrs.study.summary import Cautions, dollars, first_few
 from cmlrs.study.survey import design_warnings, require_runnable, states, survey
 from cmlrs.study.work import Case, Work
 
@@ -82,15 +82,17 @@ def estimate_study(path: str | PathLike[str]) -> Estimate:
     require_runnable(work)
     found = survey(work)
     warnings = dict.fromkeys(design_warnings(work, found))
-    usages = defaultdict(list)
+    usages, cautions = defaultdict(list), Cautions()
     for item in found.pending:
         try:
             for model, usage, shown in _calls(work, work.case(item)):
                 usages[model].append(usage)
-                warnings |= dict.fromkeys(shown.remarks)
+                cautions.note(shown)
         except UnusableError as error:
             warnings[str(error)] = None
-    return Estimate(study.folder, {name: _share(work, name, used) for name, used in usages.items()}, tuple(warnings))
+    return Estimate(
+        study.folder, {name: _share(work, name, used) for name, used in usages.items()}, (*warnings, *cautions)
+    )
 
 
 def _calls(work: Work, case: Case) -> Iterator[tuple[str, Usage, Input]]:

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 MIN_TOKENS = 400
 _FENCE_TOKENS = 60
-_SELECTED = "Some items are shown to models as chosen passages, not whole documents; `cmlrs show` says how much."
 
 
 class UnusableError(CmlrsError):
@@ -52,13 +51,6 @@ class Input:
     def __init__(self, record: Record, records: Records, text: str | None = None) -> None:
         self.record, self._records = record, records
         self.piece = Piece(record["text"], text)
-
-    @property
-    def remarks(self) -> list[str]:
-        """What a user should know before relying on it."""
-        documents = self.record["documents"]
-        remarks = [f"{d['name']}: {warning['message']}" for d in documents for warning in d["warnings"]]
-        return [_SELECTED] * (self.record["selection"] == "passages") + remarks
 
     @cached_property
     def documents(self) -> tuple[Document, ...]:

@@ -20,7 +20,7 @@ from cmlrs.study.loop import complete, together
 from cmlrs.study.outputs import ImportedOutputs
 from cmlrs.study.progress import Progress
 from cmlrs.study.records import Records
-from cmlrs.study.summary import Problems, Summary, Tally
+from cmlrs.study.summary import Cautions, Problems, Summary, Tally
 from cmlrs.study.survey import Survey, design_warnings, require_runnable, survey
 from cmlrs.study.work import Call, Case, Work
 
@@ -56,7 +56,7 @@ def run_study(path: str | PathLike[str], *, max_cost: float | None = None, progr
         unpriced=pool.unpriced,
         problems=tuple(run.problems),
         warnings=tuple(warnings),
-        notes=(*pool.notices, *run.notes),
+        notes=(*pool.notices, *run.cautions),
     )
 
 
@@ -65,7 +65,7 @@ class _Run:
         self._work, self._found, self._pool, self._progress = work, found, pool, progress
         self._records, self._caller = work.records, Caller(work, pool)
         self._counts: Counter[tuple[str, bool]] = Counter()  # by kind of work, and whether it succeeded
-        self.notes: dict[str, None] = {}
+        self.cautions = Cautions()
         self.problems = Problems()
 
     def tally(self, kind: str, total: int, done_before: int) -> Tally:
@@ -123,7 +123,7 @@ class _Run:
         return [self._ask(case, call, request, text) for call in calls]
 
     async def _ask(self, case: Case, call: Call, request: Request, judged: str | None = None) -> Record | None:
-        self.notes |= dict.fromkeys(call.input.remarks)
+        self.cautions.note(call.input)
         result = await self._caller.ask(case, call, request, judged)
         self._progress.advance(self._pool)
         if isinstance(result, Failure):

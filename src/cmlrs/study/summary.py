@@ -1,12 +1,15 @@
 """What a run did, and what to do next."""
 
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cmlrs.study.inputs import Input
+
 SHOWN = 10
+_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,26 @@ class Problems:
 
     def __iter__(self) -> Iterator[Problem]:
         return (Problem(message, count, self._examples[message]) for message, count in self._counts.most_common())
+
+
+class Cautions:
+    """What a user should know about the documents shown to models, with the files that each caution is about."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def note(self, shown: Input) -> None:
+        for document in shown.record["documents"]:
+            messages = [warning["message"] for warning in document["warnings"]]
+            if shown.record["selection"] == "passages" and document["shown"] < document["length"]:
+                messages.append("Models see chosen passages, not the whole; `cmlrs show` says how much.")
+            for message in messages:
+                self._names[message][document["name"]] = None
+
+    def __iter__(self) -> Iterator[str]:
+        for message, names in self._names.items():
+            others = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)
+            yield f"{', '.join(list(names)[:_NAMED])}{others}: {message}"
 
 
 @dataclass(frozen=True)
