@@ -43,13 +43,14 @@ def results_of(study: Study, *, checked: bool = True) -> Results:
         items.append(Item(planned.workflow, planned.name, sources, planned.query))
         outputs += made
         ratings += rated
-    return replace(
+    results = replace(
         outline(work),
         items=tuple(items),
         outputs=tuple(outputs),
         ratings=tuple(rating for rating in ratings if isinstance(rating, Rating)),
         failed_ratings=tuple(rating for rating in ratings if isinstance(rating, FailedRating)),
     )
+    return work.imported.illustration.added_to(results)
 
 
 def outline(work: Work) -> Results:

@@ -11,6 +11,7 @@ from cmlrs.errors import CmlrsError
 from cmlrs.scoring.ratings import OutputId
 from cmlrs.study.config import nearest
 from cmlrs.study.definition import Study, open_study
+from cmlrs.study.illustration import Illustration, load_illustration
 from cmlrs.study.items import PlannedItem
 from cmlrs.study.log import RECORDS, Log, Record, locked
 from cmlrs.study.records import output_id
@@ -60,11 +61,15 @@ class ImportedOutputs:
         return dict(self._scan())
 
     @cached_property
+    def illustration(self) -> Illustration:
+        return Illustration() if self._offsets else load_illustration(self._study)
+
+    @cached_property
     def _repeats(self) -> dict[str, dict[str, dict[str, set[int]]]]:
         """By workflow, system and item."""
         items = {(item.workflow, item.name) for item in self._study.items}
         repeats: dict[str, dict[str, dict[str, set[int]]]] = defaultdict(lambda: defaultdict(dict))
-        for workflow, item, system, repeat in (*self._offsets, *self._unwritten):
+        for workflow, item, system, repeat in (*self._offsets, *self._unwritten, *self.illustration.outputs):
             if (workflow, item) in items and system not in self._study.systems:
                 repeats[workflow][system].setdefault(item, {1}).add(repeat)
         return dict(repeats)
@@ -84,7 +89,7 @@ class ImportedOutputs:
 
     def text(self, output: OutputId) -> str | None:
         if output in self._unwritten or output not in self._offsets:
-            return self._unwritten.get(output)
+            return self._unwritten.get(output, self.illustration.outputs.get(output))
         return str(self.log.at(self._offsets[output])["text"])
 
     def usable_text(self, output: OutputId) -> str | None:
@@ -93,6 +98,7 @@ class ImportedOutputs:
         return text if text and text.strip() else None
 
     def add(self, outputs: Iterable[MadeOutput]) -> Added:
+        self.illustration = Illustration()  # It gives way to any output of the study's own.
         counts: Counter[str] = Counter()
         fresh: list[Record] = []
         for output, made in self._identified(outputs).items():

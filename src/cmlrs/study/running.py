@@ -13,6 +13,7 @@ from cmlrs.scoring.ratings import OutputId
 from cmlrs.study import named_files
 from cmlrs.study.calling import Caller
 from cmlrs.study.definition import open_study
+from cmlrs.study.illustration import NOTICE
 from cmlrs.study.inputs import UnusableError
 from cmlrs.study.items import PlannedItem
 from cmlrs.study.log import Record, locked
@@ -51,12 +52,12 @@ def run_study(path: str | PathLike[str], *, max_cost: float | None = None, progr
         outputs=outputs,
         checks=run.tally("checks", found.outputs, found.checks_done),
         ratings=run.tally("ratings", found.outputs * work.ratings_each, found.ratings_done),
-        imported_ratings=imported,
+        imported_ratings=imported + len(work.imported.illustration.ratings),
         cost=pool.spent,
         unpriced=pool.unpriced,
         problems=tuple(run.problems),
         warnings=tuple(warnings),
-        notes=(*pool.notices, *run.cautions),
+        notes=(*pool.notices, *run.cautions, *[NOTICE] * bool(work.imported.illustration.outputs)),
     )
 
 

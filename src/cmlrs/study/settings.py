@@ -40,6 +40,7 @@ class Design(Table):
     judge_repeats: Repeats = 1
     outputs: Texts = ()
     ratings: Texts = ()
+    illustration: Text | None = None
     judge_prompt: Text | None = None
     judge_window: Window = Window()
 
