@@ -1,6 +1,6 @@
 """A new study, started from the example."""
 
-from os import PathLike
+import os
 from pathlib import Path
 
 from cmlrs import content, files
@@ -14,15 +14,15 @@ _FILINGS = "filings"
 _IGNORED = (".env", "site/", "export/", "audit/", "sheets/", f"{RECORDS}/.lock")
 
 
-def start_study(folder: str | PathLike[str]) -> Path:
+def start_study(folder: str | os.PathLike[str]) -> Path:
     """Copy the example and its documents into `folder`. Nothing is written if a file there would be replaced."""
     folder = Path(folder)
-    if (folder / FILE).exists():
+    if os.path.lexists(folder / FILE):
         raise CmlrsError("is already a study", "Use it with `cmlrs run`, or name another folder.", folder)
     copies = {folder / name: data for name, data in _example_files().items()}
     for path, data in copies.items():
-        if path.exists() and files.read_bytes(path) != data:
-            raise CmlrsError("would be overwritten", "Move it, or name another folder.", path)
+        if obstacle := _obstacle(path, data):
+            raise CmlrsError("is in the way of the example's files", "Move it, or name another folder.", obstacle)
     _ignore(folder / ".gitignore")
     for path, data in copies.items():
         files.write(path, data)
@@ -41,12 +41,21 @@ def _example_files() -> dict[Path, bytes]:
         for path in sorted(tree.rglob("*"))
         if path.is_file()
     }
-    return copies | {Path(FILE): (_EXAMPLE / FILE).read_bytes().replace(_CORPUS.encode(), _FILINGS.encode())}
+    copies[Path("illustration", "README.md")] = (_EXAMPLE / "README.md").read_bytes()
+    copies[Path(FILE)] = (_EXAMPLE / FILE).read_bytes().replace(_CORPUS.encode(), _FILINGS.encode())
+    return copies
+
+
+def _obstacle(path: Path, data: bytes) -> Path | None:
+    """Something else at the path, or a file where one of its folders belongs."""
+    if os.path.lexists(path) and files.read_bytes(path) != data:
+        return path
+    return next(filter(os.path.isfile, path.parents), None)
 
 
 def _ignore(path: Path) -> None:
     """Keep keys and rebuildable folders out of git. A file that is already there only gains lines."""
-    before = files.read_bytes(path) if path.exists() else b""
+    before = files.read_bytes(path) if os.path.lexists(path) else b""
     lines = before.splitlines()
     if lacking := [line.encode() for line in _IGNORED if line.encode() not in lines]:
         start = before if not before or before.endswith(b"\n") else before + b"\n"
