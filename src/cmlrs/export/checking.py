@@ -1,0 +1,92 @@
+"""Checking an audit pack against its manifest, and the manifest against a digest that was filed elsewhere."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+
+from cmlrs.errors import CmlrsError
+from cmlrs.export import manifest
+from cmlrs.export.members import Member, members
+from cmlrs.stats.phrases import counted, wrapped
+
+_BLOCK = 1 << 20
+_UNANCHORED = (
+    "Whoever can change a file can rewrite the manifest too, so compare this digest with the one that was filed when "
+    "the pack was made, or give that one as --digest."
+)
+_UNPROVEN = "Hashes do not show who made the pack, or when, or that its records are true."
+
+
+@dataclass(frozen=True)
+class PackCheck:
+    digest: str
+    digest_matches: bool | None  # `None` when no digest was given
+    files: int  # that the manifest lists
+    changed: tuple[str, ...]
+    missing: tuple[str, ...]
+    added: tuple[str, ...]
+
+    @property
+    def intact(self) -> bool:
+        return self.digest_matches is not False and not (self.changed or self.missing or self.added)
+
+    def as_json(self) -> dict[str, object]:
+        return {"intact": self.intact} | asdict(self)
+
+    @property
+    def summary(self) -> str:
+        if self.intact:
+            filed = ", and the manifest matches the digest that you gave" if self.digest_matches else ""
+            limits = _UNPROVEN if self.digest_matches else f"{_UNANCHORED} {_UNPROVEN}"
+            headline = f"INTACT: all {counted(self.files, 'file')} match the manifest{filed}."
+            return f"{headline}\nDigest: {self.digest}\n{wrapped(limits)}"
+        faults = {"changed": self.changed, "missing": self.missing, "added": self.added}
+        lines = [
+            f"{fault:<8} {name if name.isprintable() else repr(name)}"
+            for fault, names in faults.items()
+            for name in names
+        ]
+        if self.digest_matches is False:
+            lines.append(
+                "The digest is not the one that you gave: this is another pack, or its manifest was rewritten."
+            )
+        return "\n".join(["ALTERED: this is not the pack as it was made.", *lines, f"Digest: {self.digest}"])
+
+
+def check_pack(pack: str | PathLike[str], digest: str | None = None) -> PackCheck:
+    """`pack` is a folder, or a zip of one. `digest` is the one that was printed when it was made."""
+    if digest is not None and not manifest.SHA256.fullmatch(digest := "".join(digest.split()).lower()):
+        raise CmlrsError("that is not a digest", "Give all 64 hexadecimal digits.")
+    path = Path(pack).parent if Path(pack).name == manifest.NAME else Path(pack)
+    with members(path) as found:
+        data = _read_manifest(found.pop(manifest.NAME, None), path)
+        entries, actual = manifest.decode(data, path), manifest.digest_of(data)
+        return PackCheck(
+            digest=actual,
+            digest_matches=None if digest is None else digest == actual,
+            files=len(entries),
+            changed=tuple(name for name in entries if name in found and not _matches(found[name], entries[name])),
+            missing=tuple(name for name in entries if name not in found),
+            added=tuple(sorted(found.keys() - entries.keys())),
+        )
+
+
+def _read_manifest(member: Member | None, pack: Path) -> bytes:
+    if member is None or member.size is None:
+        raise CmlrsError(f"is not an audit pack: it has no {manifest.NAME}", manifest.ANOTHER_COPY, pack)
+    if member.size > manifest.MAX_BYTES:
+        cause = f"its manifest is larger than the limit of {manifest.MAX_BYTES / 1e6:g} MB"
+        raise CmlrsError(cause, manifest.ANOTHER_COPY, pack)
+    with member.open() as file:
+        return file.read(member.size)
+
+
+def _matches(member: Member, entry: manifest.Entry) -> bool:
+    if member.size != entry.size:
+        return False
+    sha256 = hashlib.sha256()
+    with member.open() as file:
+        while block := file.read(_BLOCK):
+            sha256.update(block)
+    return sha256.hexdigest() == entry.sha256

@@ -1,0 +1,82 @@
+"""The dataset's description in Croissant 1.0. It points at the Parquet files, which keep types and text exactly."""
+
+import json
+from collections.abc import Mapping, Sequence
+
+from cmlrs.export.citation import Citation, full_name
+from cmlrs.export.tidy import Column, Kind, Table
+
+_TYPES: Mapping[Kind, str] = {"text": "sc:Text", "integer": "sc:Integer", "number": "sc:Float", "boolean": "sc:Boolean"}
+_TERMS = (
+    *("citeAs", "column", "equivalentProperty", "extract", "field", "fileProperty", "fileObject", "fileSet", "format"),
+    *("includes", "isLiveDataset", "jsonPath", "key", "md5", "parentField", "path", "recordSet", "references", "regex"),
+    *("repeated", "replace", "samplingRate", "separator", "source", "subField", "transform"),
+)
+# Written out, not linked, so that the file can be read with no network.
+_CONTEXT = {
+    "@language": "en",
+    "@vocab": "https://schema.org/",
+    "sc": "https://schema.org/",
+    "cr": "http://mlcommons.org/croissant/",
+    "rai": "http://mlcommons.org/croissant/RAI/",
+    "dct": "http://purl.org/dc/terms/",
+    "conformsTo": "dct:conformsTo",
+    "data": {"@id": "cr:data", "@type": "@json"},
+    "examples": {"@id": "cr:examples", "@type": "@json"},
+    "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
+} | {term: f"cr:{term}" for term in _TERMS}
+
+
+def parquet_name(table: Table) -> str:
+    return f"parquet/{table.name}.parquet"
+
+
+def describe(tables: Sequence[Table], hashes: Mapping[str, str], citation: Citation) -> str:
+    """`hashes` holds the SHA-256 of each table's Parquet file. What is not known, such as an address, is left out."""
+    dataset = citation.dataset
+    description = {
+        "@context": _CONTEXT,
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": dataset["title"],
+        "description": citation.abstract,
+        "creator": [_creator(author) for author in dataset["authors"]],
+        "license": dataset["license"] and f"https://spdx.org/licenses/{dataset['license']}.html",
+        "isBasedOn": citation.release and citation.release["repository-code"],
+        "citeAs": citation.bibtex(),
+        "distribution": [_file(table, hashes[table.name]) for table in tables],
+        "recordSet": [_record_set(table) for table in tables],
+    }
+    return json.dumps({key: value for key, value in description.items() if value}, indent=2) + "\n"
+
+
+def _creator(author: Mapping[str, str]) -> dict[str, str]:
+    return {"@type": "sc:Organization" if "name" in author else "sc:Person", "name": full_name(author)}
+
+
+def _file(table: Table, sha256: str) -> dict[str, str]:
+    name = parquet_name(table)
+    place = {"contentUrl": name, "encodingFormat": "application/x-parquet", "sha256": sha256}
+    return {"@type": "cr:FileObject", "@id": name, "name": name, **place}
+
+
+def _record_set(table: Table) -> dict[str, object]:
+    fields = [_field(table, column) for column in table.columns]
+    return {
+        "@type": "cr:RecordSet",
+        "@id": table.name,
+        "name": table.name,
+        "description": table.meaning,
+        "field": fields,
+    }
+
+
+def _field(table: Table, column: Column) -> dict[str, object]:
+    return {
+        "@type": "cr:Field",
+        "@id": f"{table.name}/{column.name}",
+        "name": column.name,
+        "description": column.meaning,
+        "dataType": _TYPES[column.kind],
+        "source": {"fileObject": {"@id": parquet_name(table)}, "extract": {"column": column.name}},
+    }

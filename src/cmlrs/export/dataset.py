@@ -1,0 +1,86 @@
+"""A study as a folder of data files, with their description and citation."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cmlrs import files
+from cmlrs.export import croissant, tidy
+from cmlrs.export.citation import Citation
+from cmlrs.export.datasheet import datasheet
+from cmlrs.export.frames import frame
+from cmlrs.export.subject import Subject
+from cmlrs.report.publishing import publishing
+from cmlrs.tables.writing import Cell, Column, Sheet, csv_bytes, xlsx_bytes
+
+# A larger sheet takes longer to write than all the other files together, and is no use to read by eye.
+MAX_SHEET_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Dataset:
+    folder: Path
+    rows: Mapping[str, int]  # by table
+    workbook_lacks: Sequence[str]  # the tables that are too large for it
+    license: str | None
+
+    @property
+    def summary(self) -> str:
+        lines = [
+            f"Wrote {self.folder}: the tables as CSV, Parquet and xlsx, with a datasheet, Croissant and citations.",
+            "Rows: " + ", ".join(f"{name} {count:,}" for name, count in self.rows.items()) + ".",
+            *(
+                f"`{name}` is too large for the workbook, and is in CSV and Parquet only."
+                for name in self.workbook_lacks
+            ),
+            f"Licence: {self.license}."
+            if self.license
+            else "No licence is stated. To publish, give --license and --author.",
+        ]
+        return "\n".join(lines)
+
+
+def write_dataset(subject: Subject, citation: Citation, folder: Path) -> Dataset:
+    """An earlier dataset stays until this one is whole, and files that others put beside it are kept."""
+    tables = tidy.tables(subject)
+    lacks = [table.name for table in tables if len(table.rows) * len(table.columns) > MAX_SHEET_CELLS]
+    with publishing(folder) as scratch:
+        for name, data in _files(subject, citation, tables, lacks):
+            files.write(scratch / name, data)
+    return Dataset(folder, {table.name: len(table.rows) for table in tables}, lacks, citation.dataset["license"])
+
+
+def csv_files(tables: Sequence[tidy.Table], notice: str | None) -> Iterator[tuple[str, bytes]]:
+    """CSV has no room for a notice, so it stands beside the files."""
+    for table in tables:
+        yield f"csv/{table.name}.csv", csv_bytes(table.sheet)
+    if notice:
+        yield "csv/NOTICE.txt", f"{notice}\n".encode(errors="backslashreplace")
+
+
+def _files(
+    subject: Subject, citation: Citation, tables: Sequence[tidy.Table], lacks: Sequence[str]
+) -> Iterator[tuple[str, str | bytes]]:
+    yield from csv_files(tables, subject.notice)
+    hashes = {}
+    for table in tables:
+        parquet = frame(table, subject.notice).to_parquet(index=False)
+        hashes[table.name] = hashlib.sha256(parquet).hexdigest()
+        yield croissant.parquet_name(table), parquet
+    sheets = [table.sheet for table in tables if table.name not in lacks]
+    yield "tables.xlsx", xlsx_bytes(_about(subject, citation, tables, lacks), *sheets)
+    yield "croissant.json", croissant.describe(tables, hashes, citation)
+    yield "datasheet.md", datasheet(subject, tables, citation, lacks)
+    yield "CITATION.cff", citation.cff()
+    yield "citation.bib", citation.bibtex()
+
+
+def _about(subject: Subject, citation: Citation, tables: Sequence[tidy.Table], lacks: Sequence[str]) -> Sheet:
+    facts = {"Study": subject.results.title, "Notice": subject.notice, "Citation": citation.advice}
+    rows: list[list[Cell]] = [[name, None, fact] for name, fact in facts.items() if fact]
+    for table in tables:
+        absent = " It is too large for this workbook: see the CSV or Parquet file." if table.name in lacks else ""
+        rows.append([table.name, None, table.meaning + absent])
+        rows += [[None, column.name, column.meaning] for column in table.columns]
+    return Sheet("About", [Column("Sheet", 12), Column("Column", 18), Column("Meaning", 110, wrap=True)], rows)

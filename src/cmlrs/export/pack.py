@@ -1,0 +1,173 @@
+"""The audit pack: a PDF, the files that it rests on, and a manifest of their hashes."""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from cmlrs import content
+from cmlrs.errors import CmlrsError
+from cmlrs.export import manifest, tidy
+from cmlrs.export.checking import PackCheck, check_pack
+from cmlrs.export.dataset import csv_files
+from cmlrs.export.dossier import dossier
+from cmlrs.export.redaction import known_secrets, redact
+from cmlrs.export.subject import Subject
+from cmlrs.export.typesetting import typeset
+from cmlrs.paper.lock import release_folder
+from cmlrs.stats.analysis import analyse
+from cmlrs.stats.phrases import counted, listed, wrapped
+from cmlrs.stats.plain import plain
+from cmlrs.study.log import RECORDS
+
+_BLOCK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Pack:
+    folder: Path
+    digest: str
+    files: int
+    redacted: Sequence[str]  # the files that a key was taken out of
+    earlier: Path | None  # where the pack that stood here before is now
+
+    @property
+    def summary(self) -> str:
+        lines = [
+            f"Wrote {self.folder}: {manifest.PDF}, and {counted(self.files - 1, 'file')} that it rests on.",
+            *(f"A key was found in {name}, and taken out of the pack's copy." for name in self.redacted),
+            *([f"The earlier pack is kept as {self.earlier}."] if self.earlier else []),
+            f"Digest: {self.digest}",
+            wrapped(
+                "File the digest where whoever holds the pack cannot change it. "
+                "`cmlrs audit PACK --digest DIGEST` then shows that nothing in the pack has changed since."
+            ),
+        ]
+        return "\n".join(lines)
+
+
+@dataclass
+class _Writer:
+    """Every file of a pack is written here, so that each is hashed and none holds a key."""
+
+    folder: Path
+    secrets: Sequence[bytes]
+    entries: dict[str, manifest.Entry] = field(default_factory=dict)
+    redacted: list[str] = field(default_factory=list)
+
+    def add(self, name: str, blocks: Iterable[bytes]) -> None:
+        path, sha256 = self.folder / name, hashlib.sha256()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            for block in blocks:
+                if (clean := redact(block, self.secrets)) != block and name not in self.redacted:
+                    self.redacted.append(name)
+                sha256.update(clean)
+                file.write(clean)
+            self.entries[name] = manifest.Entry(file.tell(), sha256.hexdigest())
+
+
+def write_pack(subject: Subject, study: Path, folder: Path) -> Pack:
+    """Nothing is deleted: a pack that stood at `folder`, and differs from this one, is kept beside it."""
+    place = folder.resolve()
+    with _scratch(place) as scratch:
+        earlier, writer = _earlier_pack(place), _Writer(scratch, known_secrets(study))
+        digest = _fill(writer, subject, study)
+        unchanged = earlier and earlier.intact and earlier.digest == digest
+        kept = None if unchanged else _put_in_place(scratch, place, earlier)
+    return Pack(folder, digest, len(writer.entries), writer.redacted, kept)
+
+
+def _fill(writer: _Writer, subject: Subject, study: Path) -> str:
+    """Returns the pack's digest."""
+    results = subject.results
+    analysis = analyse(results.scorecard, results.rule)
+    for name, path in _originals(subject, study).items():
+        writer.add(name, _blocks(path))
+    originals = dict(writer.entries)
+    writer.add("method/judge-prompt.txt", [results.judge_prompt.encode(errors="backslashreplace")])
+    for name, data in csv_files(tidy.tables(subject), subject.notice):
+        writer.add(name, [data])
+    writer.add("statistics.json", [json.dumps({"notice": subject.notice} | plain(analysis), indent=1).encode()])
+    facts = dossier(subject, analysis, originals, writer.redacted)
+    writer.add(manifest.PDF, [typeset(facts, writer.secrets)])
+    (writer.folder / manifest.NAME).write_bytes(listing := manifest.encode(writer.entries))
+    return manifest.digest_of(listing)
+
+
+def _originals(subject: Subject, study: Path) -> dict[str, Path]:
+    """The rubric and the settings, and every log, even one whose records have all lapsed. By name in the pack."""
+    method = sorted((content.ROOT / "rubrics").glob("*.toml"))
+    logs = sorted((study / RECORDS).glob("[!.]*.jsonl"))
+    roots = {"release": release_folder(), "study": study, "method": content.ROOT}
+    named: dict[str, Path] = {}
+    for path in dict.fromkeys(path.absolute() for path in (*subject.results.files, *logs, *method)):
+        places = (
+            f"{label}/{path.relative_to(root.absolute()).as_posix()}"
+            for label, root in roots.items()
+            if path.is_relative_to(root.absolute())
+        )
+        name = next(filter(manifest.stays_inside, places), None)
+        named[name or f"elsewhere/{len(named)}-{re.sub(r'[^A-Za-z0-9.]', '-', path.name)}"] = path
+    return named
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    """Each ends with a line, so that no key is split between two."""
+    try:
+        with path.open("rb") as file:
+            while block := file.read(_BLOCK):
+                yield block + file.readline()
+    except OSError as error:
+        raise CmlrsError(f"cannot be read ({error.strerror})", "Check its permissions.", path) from error
+
+
+@contextmanager
+def _scratch(folder: Path) -> Iterator[Path]:
+    """An empty folder beside `folder`, for one command at a time. What a killed command left there goes first."""
+    scratch, lock = (folder.with_name(f".{folder.name}.cmlrs-{part}") for part in ("new", "lock"))
+    try:
+        with FileLock(lock, timeout=0):
+            try:
+                shutil.rmtree(scratch, ignore_errors=True)
+                scratch.mkdir()
+                yield scratch
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+                lock.unlink(missing_ok=True)
+    except Timeout as error:
+        raise CmlrsError("is being written by another command", "Wait for that one to finish.", folder) from error
+    except OSError as error:
+        remedy = "Check the folder's permissions and free space, then run the command again."
+        raise CmlrsError(f"cannot be written ({error.strerror or error})", remedy, folder) from error
+
+
+def _earlier_pack(folder: Path) -> PackCheck | None:
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return None
+    remedy = "Choose a new or empty folder with -o."
+    if not (folder / manifest.NAME).is_file():
+        raise CmlrsError("is there already, and is not an audit pack", remedy, folder)
+    if (earlier := check_pack(folder)).added:
+        raise CmlrsError(f"holds files that are not the pack's own: {listed(earlier.added)}", remedy, folder)
+    return earlier
+
+
+def _put_in_place(scratch: Path, folder: Path, earlier: PackCheck | None) -> Path | None:
+    """Returns where the earlier pack now is. Its digest may have been filed, so it must stay to be checked."""
+    kept = None
+    if earlier:
+        stem = f"{folder.name}-{earlier.digest[:8]}"
+        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        kept = folder.rename(next(path for path in map(folder.with_name, names) if not path.exists()))
+    elif folder.exists():
+        folder.rmdir()
+    scratch.rename(folder)
+    return kept

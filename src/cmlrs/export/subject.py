@@ -1,0 +1,66 @@
+"""A study as every export sees it: its results, the gate's verdicts, people's decisions, and whose data it is."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cmlrs.export.sign_offs import SignOff, sign_offs
+from cmlrs.paper.design import is_paper_study, load_design
+from cmlrs.stats.gate import decide
+from cmlrs.stats.rulings import Gate
+from cmlrs.study.decisions import read_decisions
+from cmlrs.study.results import Results, Source
+
+
+@dataclass(frozen=True)
+class Subject:
+    results: Results
+    gate: Gate
+    sign_offs: Sequence[SignOff]
+
+    @classmethod
+    def of(cls, results: Results) -> "Subject":
+        decisions = read_decisions(results.folder)
+        gate = decide(results.scorecard, results.rule, decisions)
+        return cls(results, gate, sign_offs(gate, decisions))
+
+    @cached_property
+    def reads_release(self) -> bool:
+        """Whether the outputs are the paper's. A title or a notice proves nothing, since anyone can type one."""
+        return self.results.folder is not None and is_paper_study(self.results.folder)
+
+    @cached_property
+    def is_release(self) -> bool:
+        """Whether all of the data is the paper's, with nobody's ratings or decisions added."""
+        return self.reads_release and not self.sign_offs and self.results.raters.keys() == load_design().judges.keys()
+
+    @cached_property
+    def notice(self) -> str | None:
+        if self.reads_release and not self.is_release:
+            added = (
+                "Ratings and decisions added since are no part of that release, and its licence does not cover them."
+            )
+            return f"{self.results.notice} {added}"
+        return self.results.notice
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """One entry for each use of a document by an item."""
+        return [source for item in self.results.items for source in item.sources]
+
+    @cached_property
+    def documents(self) -> int:
+        return len({(source.name, source.sha256) for source in self.sources})
+
+    @cached_property
+    def made(self) -> int:
+        return sum(output.text is not None for output in self.results.outputs)
+
+    @cached_property
+    def ratings_by_rater(self) -> Counter[str]:
+        return Counter(rating.rater for rating in self.results.ratings)
+
+    @cached_property
+    def findings_by_status(self) -> Counter[str]:
+        return Counter(finding.status for output in self.results.outputs for finding in output.findings or ())
