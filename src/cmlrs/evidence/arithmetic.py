@@ -4,20 +4,22 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cmlrs.evidence.figures import Figure
+from cmlrs.evidence.figures import Figure, gaps_around
 
 _OPERATOR = re.compile(
     r"[+×÷*/−]|(?<![\w])[-–x](?![\w])|^[-–x]$|(?<=\))[-–x]|[-–x](?=\()|\b(?:plus|minus|less(?! than)|times|multiplied by|divided by)\b"
 )
 _SPELLINGS = {"×": "*", "x": "*", "times": "*", "multiplied by": "*", "÷": "/", "divided by": "/", "plus": "+"}
 _EQUALS = re.compile(r"[=≈]|\b(?:equals|equal to|gives|giving|yields|makes|leaves|comes to)\b")
+_EQUALS_SIGN = re.compile("[=≈]|equal")
 _EXPLAINS = re.compile(
     r"\((?:=\s?|i\.e\.,? ?|calculated as |computed as )?[(\[\s]*\Z|\b(?:calculated|computed) as[ :(\[]+\Z|\bi\.e\.,? [(\[]*\Z"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\b[A-Z]{3}/[A-Z]{3}\b|(?<=[a-z])/(?=[a-z])")
+_NEGATED = re.compile(r"(?:[=(]|was|is)\s*[-−]\s?[(\[]+\Z")
 _BRACKET = re.compile(r"[()\[\]]")
 _STOP = re.compile(r"[;:,]|\b(?:and|or|while|but)\b")
-_CONSTANTS = frozenset((*range(1, 13), 52, 100, 360, 365, 1000, 10_000, 1_000_000))
+_CONSTANTS = frozenset((*range(13), 52, 100, 360, 365, 1000, 10_000, 1_000_000))
 _LONGEST_GAP = 60
 _MOST_OPERANDS = 60
 
@@ -49,15 +51,14 @@ def is_constant(figure: Figure) -> bool:
 
 def calculations(text: str, figures: Sequence[Figure], start: int, end: int) -> Iterator[Calculation]:
     """Each run of figures joined by operators, with the figure that it is said to equal."""
-    edges = [start, *(edge for figure in figures for edge in (figure.start, figure.end)), end]
-    gaps = [text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
+    gaps = gaps_around(text, figures, start, end)
     first = 0
     while first < len(figures):
         last, tokens = first, list[str | int]([first])
         while last + 1 < len(figures) and last - first < _MOST_OPERANDS and (joint := _joint(gaps[last + 1])):
             last += 1
             tokens += [*joint, last]
-        if last > first and (found := _with_result(gaps, first, last, _balanced(tokens))):
+        if last > first and (found := _with_result(gaps, first, last, _signed(gaps[first], _balanced(tokens)))):
             yield found
         first = last + 1
 
@@ -85,16 +86,31 @@ def _balanced(tokens: list[str | int]) -> tuple[str | int, ...]:
     return (*"(" * -lowest, *tokens, *")" * (depth - lowest))
 
 
+def _signed(before: str, tokens: tuple[str | int, ...]) -> tuple[str | int, ...]:
+    return ("-", *tokens) if tokens[0] == "(" and _NEGATED.search(before[-8:]) else tokens
+
+
 def _with_result(gaps: list[str], first: int, last: int, tokens: tuple[str | int, ...]) -> Calculation | None:
     operands = tuple(range(first, last + 1))
     before, after = gaps[first], gaps[last + 1]
-    if last + 2 < len(gaps) and _says_equal(after):
+    is_followed = last + 2 < len(gaps) and _says_equal(after)
+    if is_followed and _EQUALS_SIGN.search(after):
         return Calculation(last + 1, operands, tokens, True)
     if first and _says_equal(before) and "=" in before:
-        return Calculation(first - 1, operands, tokens, True)
+        return (
+            None
+            if _closes_early(before, gaps[first + 1 : last + 1])
+            else Calculation(first - 1, operands, tokens, True)
+        )
     if first and len(before) <= _LONGEST_GAP and _EXPLAINS.search(before):
         return Calculation(first - 1, operands, tokens, False)
-    return None
+    return Calculation(last + 1, operands, tokens, False) if is_followed else None
+
+
+def _closes_early(before: str, between: list[str]) -> bool:
+    """Whether the equals sign is inside brackets that end before the run of figures does."""
+    brackets = "".join([before.rpartition("=")[2], *between])
+    return brackets.count(")") > brackets.count("(")
 
 
 def _says_equal(gap: str) -> bool:
@@ -120,6 +136,8 @@ def _factor(stack: list[str | float]) -> float:
     token = stack.pop()
     if not isinstance(token, str):
         return token
+    if token == "-":
+        return -_factor(stack)
     value = _sum(stack)
     stack.pop()
     return value

@@ -1,9 +1,12 @@
 """Whether a stated figure is another one, at the precision shown."""
 
+from functools import lru_cache
+
 from cmlrs.evidence.figures import Figure
 from cmlrs.evidence.units import same_currency
 
 _SLACK = 1e-11  # for binary fractions
+_BOUNDED = 1.98  # "over $94 billion" may be anything short of 95
 _HEDGED_ROUNDING = 0.05  # "about 125,000" may be this far out, as a share of itself
 _PLAIN_ROUNDING = 0.002  # and so may "5,356,000,000"
 
@@ -39,6 +42,7 @@ def rounds_to(value: float, stated: Figure) -> bool:
     return low <= abs(value) <= high
 
 
+@lru_cache(maxsize=256)
 def bounds(stated: Figure) -> tuple[float, float]:
     """The least and greatest size that the figure can stand for."""
     size, step = abs(stated.value), stated.step
@@ -51,8 +55,8 @@ def bounds(stated: Figure) -> tuple[float, float]:
             half = max(half, min(zeros / 2, size * _HEDGED_ROUNDING))
         elif zeros >= 1000 * step:
             half = max(half, min(zeros / 2, size * _PLAIN_ROUNDING))
-    below = half * (2 if stated.hedge == "under" else 1)
-    above = half * (2 if stated.hedge == "over" else 1)
+    below = half * (_BOUNDED if stated.hedge == "under" else 1)
+    above = half * (_BOUNDED if stated.hedge == "over" else 1)
     return (size - below) * (1 - _SLACK), (size + above) * (1 + _SLACK)
 
 

@@ -65,8 +65,12 @@ class Draft:
         index = self.index_at(position)
         own = self._own[index]
         following = [reference for reference in own if reference.start > position]
-        if following and len(own) > 1:
-            own = self._same_bracket(following, self.statements[index]) or own
+        if following and len(own) > 1 and (group := self._same_bracket(following, self.statements[index])):
+            named = [other for other in own if other.kind == "document" and other.start < position]
+            is_open = bool(named) and (group[0].kind != "document" or self._shares_bracket(named[-1], group[0]))
+            own = [named[-1], *(other for other in group if other.kind != "document")] if is_open else group
+        elif own and not following and self._is_closed(own[-1], position):
+            own = [reference for reference in own if reference.kind == "document"]
         cited = self._expand(own)
         kinds = {reference.kind == "document" for reference in cited}
         inherited = self._expand(self._inherited[index])
@@ -100,26 +104,42 @@ class Draft:
             return False
         if not figure.text.isdigit():
             return statement.place != 0 or not mention.is_alone
-        if statement.in_table and len(self.text[statement.start : statement.end].split()) == 1:
+        if statement.in_table and self.text[statement.start : statement.end].strip(" ()") == figure.text:
             return bool(statement.place) and "".join(fold(statement.column).split()[:1]) not in _ORDINAL_HEADING
-        if figure.bracketed and figure.value < 100:
+        if (
+            figure.bracketed
+            and figure.value < 100
+            or before.endswith(("-", "–"))
+            or self.text[figure.end : figure.end + 1] == "/"
+        ):
             return False
         counted = _COUNTED.match(self.text, figure.end) is not None
-        return counted or (figure.value >= 10 and not _NAMING_WORD.search(before)) or before.endswith(": ")
+        return (counted and figure.value > 1) or (figure.value >= 10 and not _NAMING_WORD.search(before))
 
     def _same_bracket(self, following: list[Reference], statement: Statement) -> list[Reference]:
         """The references in the next pair of brackets, or the next run of footnote marks."""
         first = following[0]
-        if first.kind != "footnote" and not references.in_brackets(self.plain, statement.start, first.start):
+        is_mark = first.kind == "footnote"
+        if not is_mark and not references.in_brackets(self.plain, statement.start, first.start):
             return []
         group = [first]
         for reference in following[1:]:
-            if any(map(str.isdigit, self.text[group[-1].end : reference.start])) and ")" in self.text[
-                group[-1].end : reference.start
-            ].replace("]", ")") + ")" * (first.kind == "footnote"):
+            between = self.text[group[-1].end : reference.start]
+            if any(map(str.isdigit, between)) and (is_mark or ")" in between or "]" in between):
                 break
             group.append(reference)
         return group
+
+    def _is_closed(self, reference: Reference, position: int) -> bool:
+        """Whether a citation in brackets, after other figures, ended before a position."""
+        mentions = self.mentions[self.index_at(position)]
+        is_apart = reference.kind == "footnote" or not set(self.text[reference.end : position]).isdisjoint(")]")
+        return is_apart and any(
+            mention.figure.is_quantity and mention.figure.start < reference.start for mention in mentions
+        )
+
+    def _shares_bracket(self, earlier: Reference, later: Reference) -> bool:
+        return set(self.text[earlier.end : later.start]).isdisjoint("()[]")
 
     def _expand(self, cited: Sequence[Reference]) -> list[Reference]:
         expanded: list[Reference] = []

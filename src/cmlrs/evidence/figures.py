@@ -1,6 +1,7 @@
 """Read the figures in a text: amounts, percentages, multiples, counts, lengths of time, dates and securities codes."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from cmlrs.evidence import numerals, units
@@ -49,8 +50,8 @@ _NUMBERED = re.compile(
     r"|phase|proposal|step|slide|note|suite|box|tranche|rank)s?"
 )
 _BEFORE = re.compile(
-    rf"""(?:(?<![A-Za-z])(?P<word>[A-Za-z]+)(?:\ than)?[.,]?\s{{0,3}})??(?:(?P<hedge>[~≈<>])\s?)?(?P<outer>\(\s?)?
-    (?P<minus>(?<![\w%).,])[-−–])?(?:(?<![A-Za-z])(?<![A-Z]{{3}}/)(?P<mega>[MT](?=[A-Z]{{3}}))?(?P<currency>{units.SYMBOL})(?:\ ?\$)?\s{{0,12}})?
+    rf"""(?:(?<![A-Za-z])|(?![A-Za-z]))(?:(?P<word>[A-Za-z]+)(?:\ than)?[.,]?\s{{0,3}})??(?:(?P<hedge>[~≈<>])\s?)?(?P<outer>\(\s?)?
+    (?P<minus>(?<![\w%).,])[-−–](?!\())?(?:(?=[A-Zk$€£¥₹₩₪])(?<![A-Za-z])(?<![A-Z]{{3}}/)(?P<mega>[MT](?=[A-Z]{{3}}))?(?P<currency>{units.SYMBOL})(?:\ ?\$)?\s{{0,12}})?
     (?P<inner>\(\s?)?(?P<late>(?<![\w%).,])[-−–]|(?<=[A-Z]{{3}})-)?(?P<point>(?<![\w.)])\.)?\Z""",
     re.VERBOSE,
 )
@@ -69,10 +70,10 @@ _AFTER = re.compile(
     re.VERBOSE,
 )
 _CODE = re.compile(r"(?:[A-Z]{2}[0-9A-Z]{9}\d|\d{3}[0-9A-Z]{3} ?[A-Z][0-9A-Z] ?\d|\d{5}[A-Z][0-9A-Z]{2}\d)(?![\w-])")
-_PART_OF_CODE = re.compile(r"[A-Za-z_]|-[A-Z]\b|\([a-z]\)|[:/]\d|-\d+-\d|-\d{4}")
+_PART_OF_CODE = re.compile(r"[A-Za-z_]|-[A-Z]\b|\([a-z]\)|:\d|-\d+-\d|-\d{4}")
 _FRACTION = re.compile(r"[ -]?(?:([1357])/([248])(?=\s?%)|([¼½¾⅛⅜⅝⅞]))")
 _FRACTIONS = dict(zip("⅛¼⅜½⅝¾⅞", (n / 8 for n in range(1, 8)), strict=True))
-_RANGE = re.compile(r"\s?[-–—]\s?| to | and ")
+_RANGE = re.compile(r"\s?[-–—]\s?| to |(?P<between> and )|,? (?:n?or|but not?|and not?) more than ")
 _UNIT_WORDS = ("day", "week", "month", "year", "percent", "per cent", "illion", "times", "basis")
 _LETTERS = re.compile(r"[A-Za-z]+")
 
@@ -87,13 +88,19 @@ def figures_between(text: str, start: int, end: int, decimal_comma: bool = False
     done = start
     for numeral in numerals.NUMERAL.finditer(text, start, end):
         if numeral.start() >= done and (figure := _read(text, numeral, done, end, decimal_comma)):
-            if figures and figure.start - done <= 5 and _RANGE.fullmatch(text, done, figure.start):
+            if figures and _is_range(text, figures[-1], figure):
                 figures[-1], figure = _as_range(figures[-1], figure)
             figures.append(figure)
             done = figure.end
     if spelled := _spelled(text, start, end):
         figures = sorted(figures + spelled)
     return figures
+
+
+def gaps_around(text: str, figures: Sequence[Figure], start: int, end: int) -> list[str]:
+    """The text before, between and after some figures."""
+    edges = [start, *(edge for figure in figures for edge in (figure.start, figure.end)), end]
+    return [text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _read(text: str, numeral: re.Match[str], floor: int, end: int, decimal_comma: bool) -> Figure | None:
@@ -109,6 +116,17 @@ def _read(text: str, numeral: re.Match[str], floor: int, end: int, decimal_comma
         return Figure(start, stop, text[start:stop], "date", days=days)
     written = f"0.{numeral[0]}" if before["point"] else numeral[0]
     number = numerals.numeral_value(written, decimal_comma and "%" not in text[numeral.end() : numeral.end() + 2])
+    if number and word == "NC":  # A bond's years of call protection.
+        year = DAYS["year"]
+        return Figure(
+            before.start(),
+            numeral.end(),
+            text[before.start() : numeral.end()],
+            "duration",
+            number[0] * year,
+            year,
+            year,
+        )
     if number is None or attached:
         return None
     (value, decimals), stop = number, numeral.end()
@@ -118,6 +136,8 @@ def _read(text: str, numeral: re.Match[str], floor: int, end: int, decimal_comma
     figure = _quantity(text, before, stop, end, value, decimals)
     if figure.kind == "percent" and written.count(",") == 1 and not decimals:  # Nobody means thousands by `5,450%`.
         return figure._replace(value=figure.value / 1000, step=figure.step / 1000) if decimal_comma else figure
+    if figure.kind == "number" and figure.text[-1] in "bBkKT" and written.isdigit() and figure.text[-2].isdigit():
+        return figure if figure.text[-1] in "kK" and value > 10 else None  # `424B`, `10K` and `3b` are names.
     if figure.kind == "duration" and len(written) == 4 and written.isdigit():
         figure = Figure(start, stop, written, "number", value)
     if figure.kind != "number" or figure.scale:
@@ -128,8 +148,8 @@ def _read(text: str, numeral: re.Match[str], floor: int, end: int, decimal_comma
 def _before(text: str, start: int, floor: int) -> re.Match[str]:
     """What stands before a number. The search starts two words back, since it is tried at every position."""
     low = max(floor, start - 30)
-    lead = text[low:start].rsplit(None, 3)
-    if len(lead) == 4:
+    lead = text[low:start].rsplit(None, 2)
+    if len(lead) == 3 and lead[1] != "than":
         low += len(lead[0])
     found = _BEFORE.search(text, low, start)
     assert found is not None  # The pattern matches the empty string.
@@ -199,9 +219,9 @@ def _bare(text: str, figure: Figure, written: str, before: re.Match[str]) -> Fig
         return None
     if start > 1 and text[start - 1] in "-/:#§_" and (text[start - 1] in "#§" or text[start - 2].isalpha()):
         return None
-    if start > 1 and text[start - 1] in "/:-" and len(written) > 3 and written.isdigit() and text[start - 2].isdigit():
+    if start > 1 and text[start - 1] == "-" and len(written) > 3 and written.isdigit() and text[start - 2].isdigit():
         return None
-    if start > 1 and text[start - 1] in "/:" and text[start - 2].isdigit():
+    if start > 1 and text[start - 1] == ":" and text[start - 2].isdigit():
         return None
     if "," not in written and _NUMBERED.fullmatch((before["word"] or "").lower()) and not figure.bracketed:
         return None
@@ -215,6 +235,13 @@ def _code(text: str, digit: int, floor: int, end: int) -> Figure | None:
         start -= 1
     found = _CODE.match(text, start, end)
     return Figure(start, found.end(), found[0], "code") if found and not text[start - 1 : start].isalnum() else None
+
+
+def _is_range(text: str, low: Figure, high: Figure) -> bool:
+    joint = _RANGE.fullmatch(text, low.end, high.start)
+    if joint and joint["between"] and low.kind == "amount":
+        return text.endswith("etween ", 0, low.start)
+    return joint is not None
 
 
 def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:

@@ -42,7 +42,8 @@ def operand_of(reading: Reading) -> Operand:
     figure = reading.mention.figure
     scale = "" if figure.scale or reading.scales[0] == 1 else f" {SCALE_NAMES.get(reading.scales[0], '')[:-1]}"
     kind = "amount" if reading.kinds[0] == "number" and reading.currency else reading.kinds[0]
-    return Operand(reading.value, reading.value, figure.text + scale, kind, reading.currency, reading)
+    digits = f"({figure.text})" if figure.bracketed and reading.mention.is_alone else figure.text
+    return Operand(reading.value, reading.value, digits + scale, kind, reading.currency, reading)
 
 
 def _formula(pattern: str, compute: Callable[..., float], *operands: Operand) -> Formula:

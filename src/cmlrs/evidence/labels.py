@@ -4,7 +4,7 @@ Words are only ever compared between candidates. A figure is under another label
 source fits the stated label clearly better, so wording that the source never uses counts against nothing.
 """
 
-from collections import Counter
+from functools import cached_property
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -13,11 +13,17 @@ from cmlrs.evidence.mentions import Mention
 from cmlrs.evidence.source import Source
 from cmlrs.evidence.terms import CHANGE, Terms, stems
 
+SLIGHT = stems("total net annual common stockholder attributable")  # often added or left out with no change of meaning
+PERIODS = stems("quarter halfyear ninemonths qone qtwo qthree qfour")
+
 _OPPOSITES = [stems(words) for words in vocabulary.OPPOSITES]
-_QUALIFIERS = stems(f"{vocabulary.QUALIFIERS} {CHANGE}")
-_SLIGHT = stems("total net annual common stockholder attributable")  # often added or left out with no change of meaning
-_AROUND, _SETTING = 0.3, 0.2  # the weights of a stated figure's other words, against 1 for its label
+_QUALIFIERS = stems(vocabulary.QUALIFIERS)
+_CHANGE, _DILUTED = stems(CHANGE), stems("diluted")
+_LIGHT = 0.25  # the weight of a term for a period or a change, which many different figures share
+_AROUND, _SETTING = 0.15, 0.1  # the weights of a stated figure's other words, against up to 1 for its label
 _IN_SENTENCE, _IN_SETTING = 0.65, 0.55  # the worth of finding a word there, against 1 for the source's label
+_ROW_TERMS = 8  # a longer name, in a flattened table, has swallowed the column headings
+_ROW_LENGTH = 60  # characters of a row's label
 _MOST_SEGMENTS = 400  # that one term may nominate
 
 
@@ -25,7 +31,28 @@ class Fit(NamedTuple):
     recall: float  # the share of the stated label that the source's wording has
     precision: float  # the share of the source's name for the figure that the output's wording has
     score: float  # recall, with credit for the output's other words
-    presence: dict[str, float]
+    credit: dict[str, float]  # each term's part of the score
+    contradicts: bool  # whether the source's label rules the stated one out: "diluted" for "basic", or "cost of"
+
+
+class _Contest(NamedTuple):
+    """A rival figure's fit against that of the figure which has the stated value."""
+
+    theirs: Fit
+    ours: Fit
+    gain: float  # the score of the terms on which the rival does better
+    loss: float  # and worse
+
+    @property
+    def lead(self) -> float:
+        return self.theirs.recall - self.ours.recall
+
+    def is_won_by(self, lead: float, margin: float) -> bool:
+        return self.lead >= lead and self.gain - 2 * self.loss >= margin
+
+    @property
+    def is_no_worse(self) -> bool:
+        return self.gain >= self.loss - 0.03
 
 
 class Label:
@@ -33,81 +60,163 @@ class Label:
 
     def __init__(self, stated: Mention, source: Source) -> None:
         self.stated, self.source = stated, source
-        self.own = {term: weight for term in sorted(stated.label) if (weight := self._weight(term))}
-        self.total = sum(self.own.values())
-        self.said = stated.label | stated.around | stated.setting
-        self.weights = (
-            dict.fromkeys(sorted(stated.setting), _SETTING / 2)
-            | dict.fromkeys(sorted(stated.around), _AROUND / 2)
-            | self.own
-        )
+        self._fits: dict[int, Fit] = {}
 
-    def _weight(self, term: str) -> float:
-        rarity = 0.0 if term in self.source.name_terms else self.source.rarity(term)
-        return rarity * 0.35 if term in _SLIGHT else rarity
+    @cached_property
+    def said(self) -> Terms:
+        return self.stated.label | self.stated.around | self.stated.setting
 
-    @property
-    def known(self) -> float:
-        """The share of the label's terms that the source uses at all."""
-        return len(self.own) / len(self.stated.label) if self.own else 0.0
+    @cached_property
+    def own(self) -> dict[str, float]:
+        """The share of the label that each term carries, of those that the source uses."""
+        total = sum(self._weights.values())
+        return {term: weight / total for term, weight in self._weights.items()}
+
+    @cached_property
+    def _weights(self) -> dict[str, float]:
+        weights = {}
+        for term in sorted(self.stated.label - self.source.name_terms):
+            if term in _CHANGE or term in PERIODS:
+                weights[term] = _LIGHT
+            elif rarity := self.source.rarity(term):
+                weights[term] = rarity * 0.35 if term in SLIGHT else rarity
+        return weights
+
+    @cached_property
+    def _shares(self) -> dict[str, float]:
+        total = sum(self._weights.values()) or 1.0
+        wider = dict.fromkeys(self.said, _SETTING / total) | dict.fromkeys(self.stated.around, _AROUND / total)
+        return wider | self.own
+
+    def is_plainly(self, mention: Mention) -> bool:
+        """Whether a figure has the whole label and nothing against it, so that no rival could be preferred."""
+        theirs = mention.label | mention.around if mention.is_alone else mention.label
+        missing = self.stated.label - theirs - self.source.name_terms - SLIGHT
+        if missing and theirs.isdisjoint(self.stated.label - SLIGHT):
+            return False
+        if any(term in _CHANGE or term in PERIODS or self.source.uses(term) for term in missing):
+            return False
+        if mention.is_alone and (self._precision(mention) <= 0.5 or not _QUALIFIERS.isdisjoint(theirs - self.said)):
+            return not self.stated.label
+        return not self.contradicts(mention)
 
     def fit(self, mention: Mention) -> Fit:
-        presence = dict.fromkeys(mention.setting & self.said, _IN_SETTING)
-        presence |= dict.fromkeys(
-            mention.around & self.said, 1.0 if mention.is_alone and mention.statement.in_table else _IN_SENTENCE
-        )
-        presence |= dict.fromkeys(mention.label & self.said, 1.0)
-        recall = sum(weight * presence.get(term, 0.0) for term, weight in self.own.items()) / (self.total or 1.0)
-        score = sum(weight * presence.get(term, 0.0) for term, weight in self.weights.items()) / (self.total or 1.0)
-        name = mention.name - _SLIGHT or mention.name
-        return Fit(recall, len(name & self.said) / len(name) if name else 0.0, score, presence)
+        fit = self._fits.get(mention.figure.start)
+        if fit is None:
+            said, shares, own = self.said, self._shares, self.own
+            presence = dict.fromkeys(mention.setting & said, _IN_SETTING)
+            presence.update(dict.fromkeys(mention.around & said, 1.0 if mention.is_alone else _IN_SENTENCE))
+            presence.update(dict.fromkeys(mention.label & said, 1.0))
+            credit = {term: shares[term] * presence[term] for term in sorted(presence)}
+            recall = sum([worth for term, worth in credit.items() if term in own])
+            fit = Fit(recall, self._precision(mention), sum(credit.values()), credit, self.contradicts(mention))
+            self._fits[mention.figure.start] = fit
+        return fit
 
-    def overlap(self, segment: int) -> float:
-        return sum(weight for term, weight in self.own.items() if segment in self.source.segments_with(term))
+    def _precision(self, mention: Mention) -> float:
+        name = mention.name - SLIGHT or mention.name
+        return len(name & self.said) / len(name) if name else 0.0
 
-    def best_segments(self, count: int) -> list[int]:
-        """The rows and sentences with a number that have most of the label, the shortest first."""
-        scores = Counter[int]()
-        rarest = sorted(self.own, key=self.own.__getitem__, reverse=True)[:4]
-        for term in rarest:
-            segments = self.source.segments_with(term) & self.source.segments_with_numbers
-            if len(segments) <= _MOST_SEGMENTS or not scores:
-                scores.update(segments if len(segments) <= _MOST_SEGMENTS else sorted(segments)[:_MOST_SEGMENTS])
-        return nlargest(
-            count,
-            sorted(scores),
-            key=lambda segment: (round(self.overlap(segment), 6), -self.source.wordiness(segment)),
-        )
+    @cached_property
+    def _opposed(self) -> list[tuple[Terms, Terms]]:
+        """For each set of opposites that the label takes a side in: its words, and the others."""
+        label = self.stated.label
+        return [(group & label, group - label) for group in _OPPOSITES if not group.isdisjoint(label)]
 
-    def prefers(self, rival: Mention, held: Mention) -> bool:
-        """Whether the label clearly belongs to `rival`, and not to the figure that has the stated value."""
-        theirs, ours = self.fit(rival), self.fit(held)
-        gain = loss = 0.0
-        for term, weight in self.weights.items():
-            lead = weight * (theirs.presence.get(term, 0.0) - ours.presence.get(term, 0.0)) / self.total
-            gain, loss = gain + max(lead, 0.0), loss + max(-lead, 0.0)
-        if self.contradicts(held) and not self.contradicts(rival):
-            return theirs.recall >= 0.5 and gain >= loss - 0.05 and theirs.precision >= min(ours.precision, 0.5)
-        own_gain = theirs.recall - ours.recall
-        if rival.statement.block == held.statement.block and (
-            held.statement.in_table or rival.statement.line == held.statement.line
-        ):
-            if own_gain >= 0.15 and gain - 2 * loss >= 0.12 and theirs.recall >= 0.5:
-                return theirs.precision >= min(ours.precision, 0.6) - 0.1
-        elif own_gain >= 0.3 and gain - 2 * loss >= 0.25 and theirs.recall >= 0.7:
-            return theirs.precision > ours.precision or ours.recall < 0.35
-        is_exact = theirs.precision == 1 and theirs.recall >= 0.8 and rival.is_alone and held.is_alone
-        return is_exact and ours.precision <= 0.5 and loss <= gain + 0.02
+    @cached_property
+    def _series(self) -> Terms:
+        return frozenset(filter(str.isdigit, self.stated.label))
 
     def contradicts(self, mention: Mention) -> bool:
-        """Whether the source's label has a word that rules the stated one out: "diluted" for "basic", "cost of"."""
-        mine = self.stated.label
-        theirs = mention.label | mention.around if mention.is_alone and mention.statement.in_table else mention.label
-        if mention.is_alone and not _QUALIFIERS.isdisjoint(mention.label - self.said):
+        theirs = mention.label | mention.around if mention.is_cell else mention.label
+        if mention.is_alone and not self.said >= mention.label & (_QUALIFIERS | _CHANGE):
             return True
-        groups = [*_OPPOSITES, frozenset(filter(str.isdigit, mine | theirs))]
-        return any(_disagree(mine & group, theirs & group) for group in groups)
+        if self._series and self._series.isdisjoint(theirs) and any(map(str.isdigit, theirs)):
+            return True
+        return any(mine.isdisjoint(theirs) and not others.isdisjoint(theirs) for mine, others in self._opposed)
+
+    def is_all_in(self, mention: Mention) -> bool:
+        return self.fit(mention).recall > 0.95 and len(self.own) == len(self.stated.label)
+
+    def overlaps(self, segments: set[int]) -> dict[int, float]:
+        """The share of the label that each segment has."""
+        scores = dict.fromkeys(segments, 0.0)
+        for term, weight in self.own.items():
+            for segment in segments & self.source.segments_with(term):
+                scores[segment] += weight
+        return scores
+
+    def best_segments(self, count: int, with_numbers: bool = True) -> list[int]:
+        """The rows and sentences that have most of the label, the shortest first, and some more short rows."""
+        source, nominated = self.source, set[int]()
+        for term in sorted(self.own, key=self.own.__getitem__)[:-5:-1]:
+            segments = source.segments_with(term)
+            segments = segments & source.segments_with_numbers if with_numbers else segments
+            if len(segments) <= _MOST_SEGMENTS or not nominated:
+                nominated.update(sorted(segments)[:_MOST_SEGMENTS])
+        ranked = [(score, -source.wordiness(each), -each) for each, score in self.overlaps(nominated).items()]
+        rows = [(score + length / 200, each) for score, length, each in ranked if -length < _ROW_LENGTH]
+        best = [each for *_, each in (*nlargest(count, ranked), *nlargest(count // 2, rows))]
+        return [-each for each in dict.fromkeys(best)]
+
+    def is_unassailable(self, held: Mention, by_neighbours: bool) -> bool:
+        """Whether `prefers` would turn down any rival in the same table or paragraph, or any further off."""
+        ours = self.fit(held)
+        if ours.contradicts or self._lacks_decisive(held):
+            return False
+        if held.is_alone and (ours.precision <= 0.5 or not _QUALIFIERS.isdisjoint(held.around - self.said)):
+            return False
+        return ours.recall > 0.85 if by_neighbours else ours.recall > 0.7 or ours.precision == 1
+
+    def prefers(self, rival: Mention, held: Mention, is_unlikely: bool = False) -> bool:
+        """Whether the label clearly belongs to `rival`, and not to the figure that has the stated value.
+
+        `is_unlikely` asks for a clearer case, where mixing the two up would be an odd mistake to make.
+        """
+        theirs, ours = self.fit(rival), self.fit(held)
+        if theirs.recall < 0.3 or theirs.contradicts or not theirs.credit.keys() >= self.own.keys() & _QUALIFIERS:
+            return False
+        gain = sum([max(worth - ours.credit.get(term, 0.0), 0.0) for term, worth in theirs.credit.items()])
+        contest = _Contest(theirs, ours, gain, gain - theirs.score + ours.score)
+        if ours.contradicts:
+            return theirs.recall >= 0.5 and contest.is_no_worse and theirs.precision >= min(ours.precision, 0.5)
+        if held.is_alone and self._is_other_row(rival, held, contest):
+            return True
+        if theirs.recall >= 0.85 and contest.is_won_by(0, 0.01) and self._lacks_decisive(held) & rival.label:
+            return True
+        return theirs.recall >= 0.5 and _wins_on_words(rival, held, contest, is_unlikely)
+
+    def _is_other_row(self, rival: Mention, held: Mention, contest: _Contest) -> bool:
+        """Whether the label names the rival's row, or the same row under a heading that does not qualify it."""
+        if not (rival.is_alone and contest.is_no_worse):
+            return False
+        if rival.name == held.name:
+            return held.is_cell and not _QUALIFIERS.isdisjoint(held.around - rival.around - self.said)
+        name = rival.name - SLIGHT - PERIODS
+        is_loose = contest.ours.precision <= 0.5 and len(held.name) <= _ROW_TERMS
+        return (
+            bool(name)
+            and name <= self.stated.label
+            and is_loose
+            and (contest.lead >= 0.15 or contest.ours.recall >= 0.3)
+        )
+
+    def _lacks_decisive(self, held: Mention) -> Terms:
+        """The label's terms that pick one of several like figures, such as a series of notes, and that `held` lacks."""
+        lacking = (self._series | self.stated.label & _DILUTED) - held.label
+        return lacking - held.around if held.is_alone else lacking
 
 
-def _disagree(mine: Terms, theirs: Terms) -> bool:
-    return bool(mine) and bool(theirs) and mine.isdisjoint(theirs)
+def _wins_on_words(rival: Mention, held: Mention, contest: _Contest, is_unlikely: bool) -> bool:
+    theirs, ours = contest.theirs, contest.ours
+    if is_unlikely:
+        is_apart = ours.recall < 0.5 or (rival.statement.start == held.statement.start and len(rival.name) > 1)
+        return is_apart and theirs.precision >= 0.75 and ours.precision <= 0.5 and contest.is_won_by(0.3, 0.25)
+    if ours.recall < 0.3 and ours.precision < 1:
+        return contest.is_won_by(0.45, 0.3)
+    is_complete = theirs.recall >= 0.9 and contest.lead >= 0.4
+    if theirs.precision < max(ours.precision, 0 if is_complete else 0.5):
+        return False
+    if rival.statement.block == held.statement.block:
+        return contest.is_won_by(0.15, 0.12)
+    return ours.precision < 1 and contest.is_won_by(0.3, 0.25)

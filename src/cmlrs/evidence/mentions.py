@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from cmlrs.evidence import periods, vocabulary
-from cmlrs.evidence.figures import Figure, figures_between
+from cmlrs.evidence.figures import Figure, figures_between, gaps_around
 from cmlrs.evidence.periods import NO_YEARS, Years
 from cmlrs.evidence.statements import Statement
 from cmlrs.evidence.terms import CHANGE, NO_TERMS, Terms, stems, terms
@@ -13,6 +13,11 @@ _CLAUSE_END = re.compile(
     r"[;,:(•—|]|\s(?:and|but|while|whereas|compared|versus|vs|against|with|which|or|plus|-|–)\s|\)"
 )
 _RUNS_ON = re.compile(r"\s*(?:(?:in )?(?:aggregate )?(?:principal )?(?:amount )?(?:of (?:our |its |the )?)?)\s*")
+_NAMING_ASIDE = re.compile(r" {0,3}\((?:20\d\d|[A-Za-z])[A-Za-z -]{2,30}\)")
+_NEXT_PHRASE = re.compile(r"\s(?:at|to|from)\s(?:[a-z]+\s){0,5}\Z|\s(?:is|are|was|were|by)\s")
+_NAMING_END = re.compile(r"\b(?:of|was|were|is|are)\s+\Z")
+_MODIFIER = re.compile(r"\s*(?:(?:of|in|for|per|from|on|at|a|to|due|aggregate|principal|during|under)\b|[A-Z])")
+_TWO_WORDS = re.compile(r"\s*\S+\s+\S+")
 _CLAUSE_START = re.compile(r";|\s(?:while|whereas|but)\s")
 _MOVES = dict.fromkeys(vocabulary.RISES.split(), 1) | dict.fromkeys(vocabulary.FALLS.split(), -1)
 _MOVE_BEFORE = re.compile(
@@ -31,7 +36,7 @@ _OUTGOING = re.compile(
     r"expens|cost|charge|tax|paid|pay|purchas|less\b|spen|expendit|impair|benefit|attributable to non"
 )
 _CHANGE = stems(CHANGE)
-_REACH_BEFORE, _REACH_AFTER = 140, 70
+_REACH_BEFORE, _REACH_AFTER = 140, 90
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,15 +52,18 @@ class Mention:
     wording: str  # the words that name it, as written
     is_alone: bool  # in a table cell, or in a row of numbers
 
-    def as_operand(self) -> "Mention":
-        """In written arithmetic, the words around a figure are about the result, and brackets only group."""
-        figure = self.figure._replace(bracketed=False)
+    def unlabelled(self) -> "Mention":
+        """For a figure in a citation or in written arithmetic, where the words around it are about something else."""
         around = self.around | self.label
-        return Mention(figure, self.statement, NO_TERMS, NO_TERMS, around, NO_YEARS, False, 0, "", False)
+        return Mention(self.figure, self.statement, NO_TERMS, NO_TERMS, around, NO_YEARS, False, 0, "", False)
 
     @property
     def setting(self) -> Terms:
         return terms(self.statement.heading) | terms(self.statement.previous)
+
+    @property
+    def is_cell(self) -> bool:
+        return self.is_alone and self.statement.place is not None
 
     @property
     def is_negative(self) -> bool:
@@ -85,6 +93,7 @@ def read_mentions(text: str, statement: Statement, decimal_comma: bool) -> list[
     """The figures of a statement, in order. A year is given a mention too, but labels the others."""
     start, end = statement.start, statement.end
     everything = figures_between(text, start, end, decimal_comma)
+    everything = [figure for figure in everything if not _is_mark(text, statement, figure)]
     if not everything:
         return []
     if statement.in_table and len(everything) == 1 and end - start - len(everything[0].text) < 10:
@@ -100,6 +109,17 @@ def read_mentions(text: str, statement: Statement, decimal_comma: bool) -> list[
     return mentions
 
 
+def _is_mark(text: str, statement: Statement, figure: Figure) -> bool:
+    """Whether a small number in brackets marks a footnote or an item of a list."""
+    if len(figure.text) > 2 or text[figure.start - 1 : figure.start] not in ("(", "["):
+        return False
+    if text[figure.start - 1] == "[" or not figure.bracketed:
+        return text[figure.end : figure.end + 1] == "]"
+    before = text[statement.start : figure.start - 1][-8:].rstrip()
+    is_cell = statement.in_table and not before and not text[figure.end + 1 : statement.end].strip()
+    return len(figure.text) == 1 and not is_cell and not before[-1:].isdigit() and before[-1:] not in tuple("+-−")
+
+
 _AS_OF = re.compile(r"(?i:\b(?:as (?:of|at)|ended|ending|end of|at|in|for|during|year[- ]end)\s+\Z)")
 _ENDED = re.compile(r"(?i:[\s-]+(?:periods?\s+|fiscal\s+\w+\s+)?(?:end(?:ed|ing)|ago|earlier|to date|period))")
 
@@ -107,7 +127,7 @@ _ENDED = re.compile(r"(?i:[\s-]+(?:periods?\s+|fiscal\s+\w+\s+)?(?:end(?:ed|ing)
 def _is_period(text: str, floor: int, figure: Figure) -> bool:
     """Whether a figure only says when: "as of June 30, 2025", "the three months ended"."""
     if figure.kind == "date":
-        return _AS_OF.search(text, max(floor, figure.start - 14), figure.start) is not None
+        return not figure.days[0].day or _AS_OF.search(text, max(floor, figure.start - 14), figure.start) is not None
     if figure.kind == "duration":
         return _ENDED.match(text, figure.end) is not None or not terms(figure.text).isdisjoint(_INTERIM)
     return figure.kind == "year"
@@ -138,44 +158,44 @@ def _phrases(text: str, statement: Statement, figures: list[Figure]) -> list[Men
     start, end = statement.start, statement.end
     cell_label = terms(statement.row) | terms(statement.column)
     cell_years = periods.years_in(statement.column) or periods.years_in(statement.row)
-    around = terms(text[start:end]) | terms(statement.lead)
-    edges = [start, *(edge for figure in figures for edge in (figure.start, figure.end)), end]
-    gaps = [text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)]
+    around = terms(text[start:end]) | terms(statement.lead) | cell_label
+    gaps = gaps_around(text, figures, start, end)
     mentions: list[Mention] = []
-    subject = ""
+    subject, used = "", 0
     for place, (figure, years) in enumerate(zip(figures, periods.years_of(text, start, end, figures), strict=True)):
         in_row = figure.is_quantity and (_touches(gaps, figures, place) or _touches(gaps, figures, place + 1))
-        before = _before(gaps[place], place > 0 and not mentions[-1].is_alone)
-        subject = before if terms(before) - _CHANGE or not place else subject
-        after = "" if in_row else _after(gaps, place)
-        wording = f"{subject} {after}".strip()
+        *ended, before = _CLAUSE_START.split(_last_words(gaps[place][used:]))
+        after, used = (
+            ("", 0)
+            if in_row
+            else _after(gaps, place, bool(terms(before)) and _NAMING_END.search(before[-12:]) is not None)
+        )
         move = _move(gaps[place], gaps[place + 1]) if figure.is_quantity else 0
-        if place and not move and _SAME_MOVE.fullmatch(gaps[place]) and figure.kind != figures[place - 1].kind:
+        if place and not move and _continues_move(gaps[place], figures[place - 1], figure):
             move = mentions[-1].move
+        carries_on = place and not ended and figure.is_quantity and figures[place - 1].is_quantity
+        if not carries_on or terms(before) - _CHANGE:
+            subject = before
+        elif mentions[-1].move:
+            subject = mentions[-1].wording[-_REACH_BEFORE:]  # "a 10% fall in revenue, to $5 million"
+        wording = f"{subject} {after}".strip()
         name = terms(wording) - _CHANGE | (_CHANGE if move else NO_TERMS)
+        if any(map(str.isdigit, terms(after))):  # The series named after a figure is its own.
+            name -= set(filter(str.isdigit, name)) - terms(after)
+        label = name | cell_label if not place or len(figures) == 2 and not name else name
         own = NO_YEARS if in_row else cell_years if years is None else years
         known = own or (_inherited(statement) if years is None and not in_row else NO_YEARS)
-        wording = wording if name else statement.row
-        mentions.append(
-            Mention(
-                figure,
-                statement,
-                name or terms(statement.row),
-                name | cell_label,
-                around,
-                known,
-                bool(own),
-                move,
-                wording,
-                in_row,
-            )
-        )
+        if not name and label:
+            name, wording = terms(statement.row), statement.row
+        mentions.append(Mention(figure, statement, name, label, around, known, bool(own), move, wording, in_row))
     return mentions
 
 
 def _touches(gaps: list[str], figures: list[Figure], place: int) -> bool:
     """Whether only space parts two numbers, as in a flattened table. "$750,000,000 5.450% Notes" is one phrase."""
     if not 0 < place < len(figures) or gaps[place].strip(" \n$()—–-"):
+        return False
+    if "(" in gaps[place] and not figures[place].bracketed:
         return False
     bare = any(figure.kind == "number" for figure in figures[place - 1 : place + 1])
     return (
@@ -186,21 +206,37 @@ def _touches(gaps: list[str], figures: list[Figure], place: int) -> bool:
     )
 
 
-def _before(gap: str, follows_figure: bool) -> str:
-    """The words that lead up to a figure, without those that finish the phrase of the one before."""
-    if follows_figure and (found := _CLAUSE_END.search(gap)):
-        gap = gap[found.end() :]
-    return _CLAUSE_START.split(gap[-_REACH_BEFORE:])[-1]
+def _last_words(gap: str) -> str:
+    return gap if len(gap) <= _REACH_BEFORE else gap[-_REACH_BEFORE:].partition(" ")[2]
 
 
-def _after(gaps: list[str], place: int) -> str:
-    gap = gaps[place + 1]
-    if place + 2 < len(gaps) and len(gap) < _REACH_AFTER and _RUNS_ON.fullmatch(gap):
-        gap += gaps[place + 2]
-    return _CLAUSE_END.split(gap[: _REACH_AFTER + 20], 1)[0]
+def _after(gaps: list[str], place: int, is_named: bool) -> tuple[str, int]:
+    """The words that finish a figure's phrase, and how much of the gap after it the next figure cannot use.
+
+    After a figure that `is_named` already, a verb starts a remark about it, which is no part of its name.
+    """
+    gap, is_last = gaps[place + 1], place + 2 == len(gaps)
+    if aside := _NAMING_ASIDE.match(gap):
+        return aside[0], aside.end()
+    if not is_last and len(gap) < _REACH_AFTER and _RUNS_ON.fullmatch(gap):
+        return _CLAUSE_END.split((gap + gaps[place + 2])[:_REACH_AFTER], 1)[0], 0
+    found = _CLAUSE_END.search(gap) or (None if is_last else _NEXT_PHRASE.search(gap))
+    words = gap[: min(found.start() if found else len(gap), _REACH_AFTER)]
+    if is_named and not _MODIFIER.match(words) and (opening := _TWO_WORDS.match(words)):
+        words = opening[0]
+    return words, found.start() if found else 0
+
+
+def _continues_move(gap: str, previous: Figure, figure: Figure) -> bool:
+    """Whether a figure gives the same change again, in other units or as the top of a range."""
+    if figure.kind == previous.kind:
+        return gap.strip() in ("-", "–")
+    return _SAME_MOVE.fullmatch(gap) is not None
 
 
 def _move(before: str, after: str) -> int:
+    if before.endswith(("(+", ", +")):
+        return 1
     if (found := _MOVE_BEFORE.search(before[-45:])) and (move := _MOVES.get(found[1].lower())):
         return move
     return _MOVES[found[1]] if (found := _MOVE_AFTER.match(after)) else 0

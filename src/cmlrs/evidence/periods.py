@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from cmlrs.evidence.figures import Figure
+from cmlrs.evidence.figures import Figure, figures_between
 from cmlrs.evidence.terms import series_years
 
 Years = frozenset[int]
@@ -18,7 +18,7 @@ _YEAR = re.compile(
 )
 _LISTED = re.compile(r"\s*(?:,|/|,?\s*and|,?\s*or)\s*")
 _BREAK = re.compile(
-    r"[;:,]|\b(?:and|but|while|whereas|compared?|versus|vs|against|from|than|over|to|up|down|since)\b|[()] ?\w+ \w"
+    r"[;:,]|\b(?:and|but|while|whereas|compared?|versus|vs|against|from|than|over|to|up|down|since)\b|\( ?\w+ \w"
 )
 _COMPARED = re.compile(
     r"\b(?:from|compared?(?: (?:to|with))?|versus|vs\.?|against|than|over|since|relative to|on)[\s(]+"
@@ -26,11 +26,12 @@ _COMPARED = re.compile(
     r"|[A-Z][a-z]+\.? \d\d?,|\d\d? [A-Z][a-z]+)\s*){0,7}\Z"
 )
 _EARLIER = re.compile(r"(?i:\b(?:prior|previous|last|preceding|earlier|ago|before|next|following)\b)")
+_RESTATING = re.compile(r"(?: per(?: [a-z]+){1,3})?(?:,? or | \()")
 _DATE_COMMA = re.compile(r"(?<=\d),\s*\Z")
 _DAY = re.compile(r"[A-Za-z]{3}\.? \d\d?\b")
 _FISCAL = re.compile(r"[Ff]iscal\s(?:year\s)?(20\d\d)")
 _PERIOD_END = re.compile(r"[Ee]nded\s[A-Z][a-z]+\s\d\d?,\s(20\d\d)")
-_REACH = 70
+_REACH = 90
 
 
 class _Year(NamedTuple):
@@ -42,6 +43,12 @@ class _Year(NamedTuple):
 @lru_cache(maxsize=2048)
 def years_in(text: str) -> Years:
     return NO_YEARS.union(*(year.years for year in _years(text, 0, len(text))))
+
+
+@lru_cache(maxsize=2048)
+def months_in(text: str) -> frozenset[tuple[int, int]]:
+    """The year and month of each date."""
+    return frozenset(day[:2] for figure in figures_between(text, 0, len(text)) for day in figure.days if day.year)
 
 
 def is_day(heading: str) -> bool:
@@ -77,6 +84,13 @@ def years_of(text: str, start: int, end: int, figures: Sequence[Figure]) -> list
         if place not in assigned and (year := _trailing(text, figure, limit, years)):
             assigned[place] = year.years
             taken.add(year)
+    for place in range(len(figures) - 2, -1, -1):
+        if (
+            place not in assigned
+            and place + 1 in assigned
+            and _RESTATING.fullmatch(text, figures[place].end, figures[place + 1].start)
+        ):
+            assigned[place] = assigned[place + 1]
     for place, figure in enumerate(figures):
         if place not in assigned:
             floor = figures[place - 1].end if place else start

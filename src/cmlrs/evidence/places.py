@@ -37,6 +37,8 @@ def documents_named(reference: Reference, sources: Sequence[Source]) -> list[Sou
     name = PurePosixPath(reference.name.partition("#")[0].lower())
     exact = [source for source in sources if PurePosixPath(source.name.lower()).name == name.name]
     stems = [source for source in sources if PurePosixPath(source.name.lower()).stem == name.stem]
+    if reference.kind == "link":
+        return exact
     return exact or stems or [source for source in sources if not name.suffix and name.name in source.name.lower()]
 
 
@@ -86,7 +88,7 @@ def _page_mention(source: Source, label: str) -> int | None:
 
 
 def _numbered_section(source: Source, name: str) -> list[Place]:
-    found = re.fullmatch(r"(\D+?) ?(\d[\dA-C]*(?:\.\d+)*|[A-Z]+)(?:\.[A-H])?(?:\(.*)?", name)
+    found = re.fullmatch(r"(\D+?) ?(\d[\dA-C]*(?:\.\d+)*|[A-Z]+)(?:\.[A-H])?(?:[(–-].*)?", name)
     if found is None:
         return []
     word, number = found[1].lower().replace("§", "section"), found[2]

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from cmlrs.evidence.comparison import is_exact, rounds_to, same_date_or_code
+from cmlrs.evidence.comparison import bounds, is_exact, same_date_or_code
 from cmlrs.evidence.figures import DAYS, Figure
 from cmlrs.evidence.mentions import Mention
 from cmlrs.evidence.source import Source
@@ -74,7 +74,9 @@ def _cell_scales(source: Source, mention: Mention, units: Units) -> tuple[float,
     if "pershar" in mention.name or (figure.step == 0.01 and not _UNSCALED.isdisjoint(named)):
         return (1.0,) if figure.step < 1 else (1.0, *declared)
     if not units.scale:
-        return (*declared, 1.0) if declared else (1.0, 1e3, 1e6) if figure.printed < 1e7 else (1.0,)
+        if figure.printed >= 1e6:
+            return (1.0, *declared)
+        return (*declared, 1.0) if declared else (1.0, 1e3, 1e6)
     exempt = not _UNSCALED.isdisjoint(named) or not _COUNTS.isdisjoint(named) or figure.step < 0.1
     if not _COUNTS.isdisjoint(named) and units.scale == 1e6:
         return (*declared, 1.0, 1e3)  # "In millions, except shares in thousands"
@@ -111,25 +113,28 @@ def can_be(stated: Figure, reading: Reading) -> bool:
     return stated.kind in reading.kinds
 
 
-def match(stated: Figure, sign: int, reading: Reading, as_printed: bool) -> Match | None:
+def match(stated: Figure, wording: Mention | None, reading: Reading, as_printed: bool) -> Match | None:
     """`as_printed` lets a figure leave out the scale of the table that it was copied from."""
     figure = reading.mention.figure
     if not stated.is_quantity:
         return Match(reading, 0.0, True) if same_date_or_code(stated, figure) else None
     if not can_be(stated, reading):
         return None
+    low, high = bounds(stated)
     sizes = [figure.printed * scale for scale in _scales(stated, reading, as_printed)]
-    size = next((size for size in sizes if rounds_to(size, stated)), None)
+    size = next((size for size in sizes if low <= size <= high), None)
     conflict: Conflict | None = None
     if size is None:
         scaled = (sizes[0] * 1000.0**power for power in (-1, 1, -2, 2, -3, 3))
-        size = next((size for size in scaled if rounds_to(size, stated)), None)
+        size = next((size for size in scaled if low <= size <= high), None)
         if size is None or stated.kind not in ("amount", "number"):
             return None
         conflict = "scale"
     elif not same_currency(stated.currency, reading.currency):
         conflict = "currency"
-    elif sign * reading.mention.sign < 0 or (stated.value < 0 and _is_plainly_positive(reading.mention)):
+    elif (wording and wording.sign * reading.mention.sign < 0) or (
+        stated.value < 0 and _is_plainly_positive(reading.mention)
+    ):
         conflict = "sign"
     return Match(reading, -size if reading.mention.is_negative else size, is_exact(size, stated), conflict)
 
@@ -138,7 +143,13 @@ def _scales(stated: Figure, reading: Reading, as_printed: bool) -> tuple[float, 
     figure = reading.mention.figure
     if stated.kind == "number" and not stated.scale:
         fraction = (0.01,) if figure.kind == "percent" and abs(stated.value) < 2 else ()
-        return (*reading.scales, 1.0, *fraction)
+        shortened = [
+            scale / size
+            for scale in reading.scales[:1]
+            for size in (1e3, 1e6, 1e9)
+            if as_printed and scale * figure.printed >= size
+        ]
+        return (*reading.scales, 1.0, *fraction, *shortened)
     if figure.kind == "number" and stated.kind in ("percent", "multiple", "duration"):
         return (stated.scale or 1.0,) if stated.kind != "duration" or stated.scale != DAYS["week"] else (DAYS["week"],)
     return (*reading.scales, 1.0) if as_printed and not stated.scale and not figure.scale else reading.scales

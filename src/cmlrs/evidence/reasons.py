@@ -108,6 +108,8 @@ def _traced(item: Item) -> tuple[Status, str, Reading | None]:
             return "misplaced", f"It is {place}, and not in the place cited.", held
         case "document":
             return "misplaced", f"It is {place}, and not in {cited_names(item.claim.scope)}.", held
+        case "period" if not held.mention.years.isdisjoint(item.mention.years):
+            return "misplaced", f"The source gives {given} for another date (“{_label(held)}”){instead}.", held
         case "period":
             return (
                 "misplaced",

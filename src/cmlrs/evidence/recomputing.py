@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cmlrs.evidence import conversion
 from cmlrs.evidence.arithmetic import Calculation
-from cmlrs.evidence.comparison import rounds_to, same_figure, significant_step
+from cmlrs.evidence.comparison import rounds_to, same_figure
 from cmlrs.evidence.conversion import Rate
 from cmlrs.evidence.derivation import derive
 from cmlrs.evidence.figures import Figure
@@ -25,7 +25,7 @@ class Sum:
         for item in filter(None, self.items.values()):
             item.gives = self.result.figure.value
 
-    def check(self) -> None:
+    def check(self, ledger: Ledger, text: str, rates: list[Rate]) -> None:
         result, written = self.result, self.calculation.written(self.figures)
         operands = {place: self._operand(place) for place in self.items}
         values = list(self._values(operands))
@@ -33,8 +33,11 @@ class Sum:
         is_converted = any(each.currency not in (None, result.figure.currency) for each in operands.values())
         unsourced = [item for item in self.items.values() if item and not item.is_settled]
         assumed = [item for item in unsourced if is_converted and item.figure.kind == "number" and len(operands) == 2]
-        if agreeing is None and not self.calculation.is_equation and result.is_settled:
-            return
+        if agreeing is None and not self.calculation.is_equation:
+            result.is_result = False
+            _derive([result], ledger, text, rates)
+            if result.is_settled:
+                return
         if agreeing is None:
             outcome = f"comes to {self._shown(values[0])}" if values else "divides by zero"
             result.objection = f"The arithmetic is wrong: {written} {outcome}."
@@ -44,12 +47,21 @@ class Sum:
             assumption = assumed[0].figure.text if assumed else None
             result.formula = Formula(written, (agreeing,), tuple(operands.values()), assumption=assumption)
 
+    def adopt_earlier(self, ledger: Ledger) -> None:
+        """An operand may repeat, without its units, a figure that the output has already worked out."""
+        for item in self.items.values():
+            if item and not item.is_settled and not item.figure.scale:
+                earlier = (other for other in ledger.around(item) if other.start < item.start and other.formula)
+                same = next((other for other in earlier if rounds_to(other.figure.printed, item.figure)), None)
+                item.formula = same.formula if same else None
+
     def _operand(self, place: int) -> Operand:
         item, figure = self.items[place], self.figures[place]
         if item is None or not item.is_settled:
             return Operand(figure.value, figure.value, figure.text, figure.kind, figure.currency)
-        operand, sign = item.operand, -1 if figure.value < 0 else 1
-        return operand._replace(value=sign * abs(operand.value), shown=sign * abs(operand.shown))
+        operand, sign = item.operand, -1 if figure.value < 0 or figure.bracketed else 1
+        exact = abs(operand.value) if rounds_to(operand.value, figure) or item.reading else abs(operand.shown)
+        return operand._replace(value=sign * exact, shown=sign * abs(operand.shown))
 
     def _values(self, operands: dict[int, Operand]) -> Iterator[float]:
         """From the operands as shown and as the source has them, with `5%` as 5 or as 0.05, in the result's units."""
@@ -88,8 +100,9 @@ def settle_results(ledger: Ledger, sums: list[Sum], text: str, given_rates: list
     }
     known = list(rates.values())[-_MOST_RATES:]
     for each in sums:
-        _derive([item for item in each.items.values() if item], ledger, text, known)
-        each.check()
+        each.adopt_earlier(ledger)
+        _derive([item for item in each.items.values() if item and not item.is_settled], ledger, text, known)
+        each.check(ledger, text, known)
     _spread_objections(ledger, sums)
     if _derive(ledger.items, ledger, text, known):
         _derive(ledger.items, ledger, text, known)
@@ -98,7 +111,7 @@ def settle_results(ledger: Ledger, sums: list[Sum], text: str, given_rates: list
 def _derive(items: list[Item], ledger: Ledger, text: str, rates: list[Rate]) -> bool:
     derived = False
     for item in items:
-        if not (item.formula or item.objection or item.is_result) and item.support.invites_formula:
+        if not (item.formula or item.objection or item.is_result) and item.invites_formula:
             item.formula = _restated(item, ledger) or derive(item, text, ledger, rates)
             derived |= item.formula is not None
     return derived
@@ -106,38 +119,37 @@ def _derive(items: list[Item], ledger: Ledger, text: str, rates: list[Rate]) -> 
 
 def _restated(item: Item, ledger: Ledger) -> Formula | None:
     """The formula of the same result, worked out elsewhere in the output."""
-    figure = item.figure
+    figure, mention = item.figure, item.mention
+    is_distinctive = abs(figure.value) >= (50 if figure.kind == "multiple" else 100) * figure.step
     for other in ledger.derived_like(item):
-        if other.formula and other.figure.kind == figure.kind and _same_subject(item, other):
-            is_distinctive = abs(figure.value) >= 100 * significant_step(figure)
-            is_alike = (
-                not item.claim.mention.label.isdisjoint(other.claim.mention.label) or not item.claim.mention.label
-            )
-            exact = other.figure._replace(value=abs(other.operand.value))
-            if (is_distinctive or is_alike) and same_figure(figure._replace(value=abs(figure.value)), exact):
-                return other.formula if item.claim.mention.move * other.claim.mention.move >= 0 else None
+        if other.figure.kind != figure.kind or mention.move * other.mention.move < 0 or not _same_period(item, other):
+            continue
+        is_alike = not mention.label or not mention.label.isdisjoint(other.mention.label)
+        exact = other.figure._replace(value=abs(other.operand.value))
+        if (is_distinctive or is_alike) and same_figure(figure._replace(value=abs(figure.value)), exact):
+            return other.formula
     return None
 
 
-def _same_subject(one: Item, other: Item) -> bool:
-    years = one.claim.mention.years, other.claim.mention.years
-    same_period = not all(years) or not years[0].isdisjoint(years[1])
-    return same_period and not set(one.claim.scope.sources).isdisjoint(other.claim.scope.sources)
+def _same_period(one: Item, other: Item) -> bool:
+    years = one.mention.years, other.mention.years
+    return not all(years) or not years[0].isdisjoint(years[1])
 
 
 def _spread_objections(ledger: Ledger, sums: list[Sum]) -> None:
-    """A result whose own working fails is no better where the output repeats it."""
-    failed = {
-        (each.result.figure.value, each.result.figure.currency): each.result for each in sums if each.result.objection
-    }
+    """An amount whose own working fails is no better where the output repeats it."""
+
+    def subject(item: Item) -> tuple[object, ...]:
+        return item.figure.value, item.figure.currency, item.claim.scope.sources
+
+    failed = {subject(each.result): each.result for each in sums if each.result.objection}
     for item in ledger.items if failed else ():
-        origin = failed.get((item.figure.value, item.figure.currency))
+        origin = failed.get(subject(item))
         if (
             origin
-            and not item.is_result
+            and item.figure.kind == "amount"
             and item.is_settled
-            and origin.figure.kind == item.figure.kind == "amount"
-            and _same_subject(item, origin)
-            and item.claim.scope.sources == origin.claim.scope.sources
+            and not item.is_result
+            and _same_period(item, origin)
         ):
             item.objection = origin.objection

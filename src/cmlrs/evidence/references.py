@@ -35,8 +35,8 @@ _REFERENCE = re.compile(
       |(?:(?:[Pp]\.|p(?=\ ?\d)|[Pp]age:?|PAGE|[Pp]g\.?)\s{{0,2}}(?P<page>{_RANGE})(?:,\ printed\ as\ {_LABEL})?)
       |(?P<label>(?<!Form\ )[SF][-‑]\d{{1,3}}(?![\w/])(?:\s?(?:[-–—]|to)\s?[SF][-‑]\d{{1,3}})?)
       |(?P<cover>[Cc]over\ [Pp]age|(?<=[(\[])[Cc]over(?=[)\],;]))
-      |(?:DOC|[Dd]oc(?:ument)?)(?:\.?\ ?\#?\ ?(?P<document>\d{{1,3}})\b(?![.,]\d)|[sS]\.?\ (?P<documents>{_RANGE}{_MORE}))
-      |(?P<section>(?:Item|ITEM|Note|NOTE|[Ss]ection|Article|Annex|Appendix|§)\ ?(?:{_NUMBER}))
+      |(?:DOC|[Dd]oc(?:ument)?)(?:\.?\ ?\#?\ ?(?P<document>0\d(?:,\ \d\d\b){{1,9}}|\d{{1,3}})\b(?![.,]\d)|[sS]\.?\ (?P<documents>{_RANGE}{_MORE}))
+      |(?P<section>(?:Item|ITEM|Note|NOTE|[Ss]ection|Article|Annex|Appendix|§)\ ?(?:{_NUMBER})(?:[-–]\d{{1,3}}\b)?)
     ))""",
     re.VERBOSE,
 )

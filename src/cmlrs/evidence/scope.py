@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cmlrs.evidence import places
+from cmlrs.evidence import periods, places
 from cmlrs.evidence.draft import Cited, Draft
 from cmlrs.evidence.places import Place
 from cmlrs.evidence.references import Reference
@@ -12,6 +12,7 @@ from cmlrs.evidence.source import Source
 from cmlrs.evidence.terms import fold, word_terms
 
 _CAPITALISED = re.compile(r"\b[A-ZÅÄÖØÆÉ][^\W\d_]{2,}")
+_CONTRAST = re.compile(r"\b(?i:unlike|others|peers|whereas|respectively|elsewhere)\b")
 _RARER_ELSEWHERE = 8  # times, for a word to be one document's name
 
 
@@ -68,6 +69,11 @@ class Scopes:
         if len(self._sources) < 2:
             return ()
         statement = self._draft.statements[self._draft.index_at(position)]
+        text = self._draft.text
+        if periods.is_comparison(text, statement.start, position) or _CONTRAST.search(
+            text, statement.start, statement.end
+        ):
+            return ()
         own = f"{statement.row} {statement.column} {self._draft.text[statement.start : statement.end]}"
         named = self._named_by(own)
         if not named and not self._named_by(

@@ -5,16 +5,17 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, takewhile
 from weakref import WeakKeyDictionary
 
 from cmlrs.documents.document import Document, Page
 from cmlrs.evidence import numerals, periods
 from cmlrs.evidence.dates import MONTH_NAMES, Day
+from cmlrs.evidence.figures import Figure, figures_between
 from cmlrs.evidence.layout import Layout
 from cmlrs.evidence.mentions import Mention, read_mentions
 from cmlrs.evidence.statements import Span, Statement
-from cmlrs.evidence.terms import NO_TERMS, Terms, fold, spellings, terms
+from cmlrs.evidence.terms import NO_TERMS, Terms, fold, synonyms, terms, word_terms
 from cmlrs.evidence.units import NO_UNITS, Units, declared_units
 
 QUERY = "the query"  # the name of the source that a task's own text makes
@@ -31,6 +32,7 @@ _COMPANY = re.compile(
     r"(?:\b[A-Z][\w&’'-]{1,20} ){1,4}(?:AB|AS|ASA|ApS|A/S|AG|SE|Oyj|GmbH)\b"
 )
 _FRONT = 4000  # characters in which a document names its subject
+_SENTENCES_AROUND, _ROWS_AROUND = 1, 40
 _BLOCK = 256
 _PASSAGE = 220  # characters on each side of a match
 
@@ -89,6 +91,14 @@ class Source:
         company = _COMPANY.search(self.text, 0, _FRONT)
         return terms(company[0]) if company else NO_TERMS
 
+    @cached_property
+    def opening_dates(self) -> list[Figure]:
+        """The first dates of the document, among which is its own."""
+        opening = figures_between(self.text, 0, min(len(self.text), 3 * _FRONT))
+        return sorted(
+            (figure for figure in opening if figure.days and all(figure.days[0])), key=lambda figure: figure.days
+        )[:8]
+
     def place_at(self, position: int) -> int:
         """The place in `pages` of the page that holds a position."""
         return min(max(bisect_right(self._page_starts, position) - 1, 0), len(self.pages) - 1)
@@ -132,6 +142,41 @@ class Source:
         statement = self.layout.at(position)
         mentions = self.mentions(statement) if statement else ()
         return next((mention for mention in mentions if mention.figure.start <= position < mention.figure.end), None)
+
+    def neighbours(self, mention: Mention) -> Iterator[Mention]:
+        """The other figures of its row or the sentences around it, and of its column."""
+        statement = mention.statement
+        line = self.layout.in_line(statement.start)
+        place, reach = bisect_left(line, statement), len(line) if statement.in_table else _SENTENCES_AROUND
+        for other in chain(line[max(place - reach, 0) : place + reach + 1], self.column_of(statement)):
+            yield from (each for each in self.mentions(other) if each is not mention)
+
+    def column_of(self, cell: Statement) -> Iterator[Statement]:
+        """The other cells of a column, from the top."""
+        place = cell.place or 0
+        for row in self.layout.rows_around(cell, _ROWS_AROUND) if place else ():
+            if row.line != cell.line and place < len(row.cells) and row.texts[place]:
+                yield from filter(None, [self.layout.at(row.cells[place][0])])
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(self.folded.split())
+
+    @cached_property
+    def _sorted_words(self) -> list[str]:
+        return sorted(self.words)
+
+    def _spellings(self, term: str) -> list[str]:
+        """The ways in which this document may write a term."""
+        words = self._sorted_words
+        place = bisect_left(words, term)
+        forms = takewhile(lambda word: word.startswith(term), words[place : place + 40])
+        own = [f" {word} " for word in forms if term in word_terms(word) or word == term]
+        others = [f" {phrase} " for phrase in synonyms(term) if self.words.issuperset(phrase.split())]
+        return ([f" {term}"] if len(own) > 1 and len(term) > 3 else own) + others
+
+    def uses(self, term: str) -> bool:
+        return bool(self.segments_with(term))
 
     def find(self, wanted: str, span: Span | None = None) -> Iterator[int]:
         """Each position of a string in the folded text."""
@@ -222,7 +267,7 @@ class Source:
     def segments_with(self, term: str) -> frozenset[int]:
         if term not in self._segments_with:
             starts = self._segment_starts
-            found = (at for spelling in spellings(term) for at in self.find(spelling))
+            found = (at for spelling in self._spellings(term) for at in self.find(spelling))
             self._segments_with[term] = frozenset(bisect_right(starts, at + 1) - 1 for at in found)
         return self._segments_with[term]
 
@@ -242,9 +287,9 @@ class Source:
         return periods.fiscal_offset(self.text[:_OPENING])
 
     def rarity(self, term: str) -> float:
-        """From 1 for a term that is used once to about 0.3 for one used everywhere, and 0 for one never used."""
+        """From 1 for a term that is used once to about 0.4 for one used everywhere, and 0 for one never used."""
         count = len(self.segments_with(term))
-        return 1 - 0.7 * math.log(count) / math.log(len(self._segment_starts) + 20) if count else 0.0
+        return 1 - 0.6 * math.log(count) / math.log(len(self._segment_starts) + 20) if count else 0.0
 
     def statements_in(self, segments: Iterable[int]) -> Iterator[Statement]:
         for start, end in map(self.segment_span, segments):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cmlrs.evidence.statements import Span
-from cmlrs.evidence.terms import stems, terms
+from cmlrs.evidence.terms import CHANGE, stems, terms
 
 _CELL = re.compile(r"(?:[^|\\]|\\.?)*")
 _RULE = re.compile(r"[\s|:]*[-=_]{2}[-=_\s|:]*")
@@ -18,6 +18,11 @@ _LOOSE_MARK = frozenset(("$", "€", "£", "%", ")", "(", "$(", ")%", "%)"))
 _CHUNK = re.compile(r"\S+(?: \S+)*")
 PERIOD = re.compile(r"(?:[A-Z][a-z]{2,8}\.? \d\d?, )?(?:19|20)\d\d\b")
 _LENGTH = re.compile(r"(?i:[a-z-]{3,12} (?:months|weeks) ended)")
+_RESULT = re.compile(
+    r"(?i:(?:net|operating|gross) (?:income|earnings|loss|profit)|(?:income|earnings|loss|profit)\b.{0,12}\b(?:before|from))"
+)
+_PARTS_OF_INCOME = stems("cost expense other")
+_CHANGE = stems(CHANGE)
 _TOTAL = stems("total net")
 _MAX_HEADING_ROWS = 6
 _MAX_LABEL = 160
@@ -88,7 +93,7 @@ def _with_headings(rows: list[Row], ruled: int | None) -> list[Row]:
     depth = 0
     for place, row in enumerate(rows):
         filled = any(row.texts[1:])
-        if filled and (place < leading or (not has_data[place] and _is_heading(row))):
+        if filled and (place < leading or (not has_data[place] and _is_heading(row, rows[0]))):
             if headed and not headed[-1].is_heading and depth:
                 stack = stack[: depth - 1]
             stack = [*stack[-_MAX_HEADING_ROWS:], _spread(row.texts)]
@@ -103,15 +108,19 @@ def _with_headings(rows: list[Row], ruled: int | None) -> list[Row]:
     return headed
 
 
-def _is_heading(row: Row) -> bool:
+def _is_heading(row: Row, first: Row) -> bool:
     filled = [text for text in row.texts[1:] if text]
     years = len(filled) > 1 and all(len(text) < 40 and PERIOD.search(text) for text in filled)
+    if row.texts[0] == first.texts[0] != "" and row is not first and not any(map(is_datum, first.texts)):
+        return "(" in row.texts[0]  # The note on units, repeated.
     return (not row.texts[0] and max(map(len, filled)) < 60) or (years and all(map(_YEAR.fullmatch, filled)))
 
 
 def _spread(texts: tuple[str, ...]) -> tuple[str, ...]:
     """A heading written once stands for the empty cells beside it."""
     filled = [text for text in texts[1:] if text]
+    if any(terms(text) >= _CHANGE for text in filled):
+        return texts
     if len(filled) == 1:
         return (texts[0], *filled * (len(texts) - 1))
     if filled and (len(texts) - 1) % len(filled) == 0:
@@ -124,6 +133,8 @@ def _with_sections(rows: list[Row]) -> list[Row]:
     for row in rows:
         if row.texts[0] and not row.is_heading and not any(row.texts[1:]):
             section = row.texts[0][:_MAX_LABEL]
+        elif _RESULT.match(row.texts[0]) and not _RESULT.match(section) and "segment" not in section.lower():
+            section = "" if not terms(section).isdisjoint(_PARTS_OF_INCOME) else section
         placed.append(row._replace(section=section) if section else row)
         if section and any(row.texts[1:]) and not row.is_heading and _closes(row.texts[0], section):
             section = ""

@@ -71,6 +71,9 @@ def _rewrites() -> dict[str, Terms]:
 
 
 _REWRITES = _rewrites()
+_SYNONYMS: dict[str, tuple[str, ...]] = {}
+for _phrase, _meaning in _REWRITES.items():
+    _SYNONYMS |= {term: (*_SYNONYMS.get(term, ()), _phrase) for term in _meaning}
 _PHRASE_OPENINGS = frozenset(tuple(phrase.split()[:2]) for phrase in _REWRITES if " " in phrase)
 _PHRASE_STARTS = frozenset(first for first, _ in _PHRASE_OPENINGS)
 _LONGEST_PHRASE = max(phrase.count(" ") for phrase in _REWRITES) + 1
@@ -114,10 +117,6 @@ def series_years(text: str) -> dict[int, str]:
     }
 
 
-@lru_cache(maxsize=4096)
-def spellings(term: str) -> tuple[str, ...]:
-    """How a term can start in folded text."""
-    others = (f" {phrase} " for phrase, meaning in _REWRITES.items() if term in meaning and not phrase.startswith(term))
-    return (f" {term}" if len(term) > 3 else f" {term} ", *others) + (
-        (f" {term}e", f" {term}s ") if len(term) <= 3 else ()
-    )
+def synonyms(term: str) -> tuple[str, ...]:
+    """The other words and phrases that give a term."""
+    return _SYNONYMS.get(term, ())

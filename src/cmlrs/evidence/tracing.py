@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from cmlrs.documents.document import Document, Page
-from cmlrs.evidence import arithmetic, conversion, quotations, reasons
+from cmlrs.evidence import arithmetic, conversion, periods, quotations, reasons, references
 from cmlrs.evidence.citations import Citations, Use
 from cmlrs.evidence.conversion import Rate
 from cmlrs.evidence.draft import Draft
@@ -19,9 +19,11 @@ from cmlrs.evidence.recomputing import Sum, settle_results
 from cmlrs.evidence.scope import Scope, Scopes
 from cmlrs.evidence.source import QUERY, Source, source_of
 from cmlrs.evidence.statements import Span, Statement
-from cmlrs.evidence.support import Claim, Support, support_for
+from cmlrs.evidence.claims import Claim, Support
+from cmlrs.evidence.support import support_for
 
 _SHORTEST_QUOTE = 3  # words; anything shorter is a defined term or a scare quote
+_MOST_COMPANIONS = 30
 _FISCAL = re.compile(r"(?i:fiscal|\bFY)")
 
 
@@ -45,6 +47,7 @@ class _Tracer:
         for statement, mentions in zip(self.draft.statements, self.draft.mentions, strict=True):
             if mentions:
                 self._read(statement, mentions, items, sums)
+        _excuse_loose_sections(items)
         settle_results(Ledger(items), sums, self.draft.text, self._query_rates())
         uses += map(self._figure, items)
         citations = Citations(self.text, self.draft, self.scopes, uses).findings()
@@ -56,12 +59,14 @@ class _Tracer:
         operands = {quantities[place].start for each in calculations for place in each.operands}
         results = {quantities[each.result].start for each in calculations}
         found: dict[int, Item] = {}
+        self._companions = tuple(mention.figure for mention in mentions[:_MOST_COMPANIONS])
         for mention in mentions:
             start = mention.figure.start
             if start in operands and start not in results:
                 if not arithmetic.is_constant(mention.figure):
-                    found[start] = self._item(mention.as_operand(), as_printed=True)
+                    found[start] = self._item(mention.unlabelled(), as_printed=True)
             elif start in results or self.draft.is_claim(mention):
+                mention = mention.unlabelled() if references.is_citing_column(statement) else mention
                 found[start] = self._item(mention, as_printed=self.draft.units.scale is not None)
         items += found.values()
         sums += (Sum(each, quantities, found) for each in calculations)
@@ -71,14 +76,23 @@ class _Tracer:
         scope = self.scopes.at(figure.start)
         if not mention.label and not figure.is_quantity:
             scope = Scope(scope.sources)  # A date that only says when need not be on the cited page.
-        words = (
-            f"{statement.column} {statement.row} {statement.lead} {self.draft.text[statement.start : statement.end]}"
+        claim = Claim(
+            mention, figure, scope, as_printed, companions=self._companions, quoted=self._quoted_in(statement)
         )
-        claim = Claim(mention, figure, scope, as_printed, bool(mention.years) and _FISCAL.search(words) is not None)
+        if mention.years:
+            words = f"{statement.column} {statement.row} {self.draft.text[statement.start : statement.end]}"
+            months = frozenset(month for month in periods.months_in(words) if month[0] in mention.years)
+            is_fiscal = not months and _FISCAL.search(f"{words} {statement.lead} {statement.heading}") is not None
+            claim = claim._replace(is_fiscal=is_fiscal, months=months if mention.is_dated else frozenset())
         support = self._in_quotation(claim) or support_for(claim, self.sources)
         if not support.is_firm and self.query and (given := self._in_query(claim, self.query)):
             support = given
         return Item(claim, support)
+
+    def _quoted_in(self, statement: Statement) -> tuple[tuple[Source, Span], ...]:
+        start, end = statement.line if statement.in_table else (statement.start, statement.end)
+        first, last = (bisect_right(self._quoted, edge, key=lambda quoted: quoted[0][0]) for edge in (start, end))
+        return tuple((passage.source, passage.span) for _, passage in self._quoted[first:last][:4])
 
     def _in_query(self, claim: Claim, query: Source) -> Support | None:
         """A query's examples ("e.g., 101% of principal") are not facts; a rate that it prescribes is."""
@@ -105,7 +119,7 @@ class _Tracer:
         source, (start, end), _ = self._quoted[place][1]
         at = source.text.find(claim.mention.figure.text.strip("$€£(")[:20], start, end)
         mention = source.mention_at(at) if at >= 0 else None
-        found = match(claim.mention.figure, 0, reading_of(source, mention), True) if mention else None
+        found = match(claim.mention.figure, None, reading_of(source, mention), True) if mention else None
         return Support(None, found, None, True) if found and not found.conflict else None
 
     def _figure(self, item: Item) -> Use:
@@ -174,6 +188,15 @@ class _Tracer:
             None,
             "absent",
         )
+
+
+def _excuse_loose_sections(items: list[Item]) -> None:
+    """A section is often cited for the main figure of a sentence only. A page is held to all of them."""
+    borne_out = {item.claim.scope.cited for item in items if item.support.fault is None and item.claim.scope.spans}
+    for item in items:
+        cited = item.claim.scope.cited
+        if item.support.fault == "page" and cited in borne_out and all(each.kind != "page" for each in cited):
+            item.support = item.support._replace(fault=None)
 
 
 _EXAMPLE = re.compile(r"(?:e\.g\.|such as|for example|for instance|like)[^.;)]*\Z")

@@ -3,7 +3,7 @@
 FILLER = frozenset(
     """a about above according across after again against ago all almost alone along already also although among
     amount amounted amounting amounts an and another any approx approximately are around as at based be became
-    because been before being below between both but by c ca came can circa come comes company companys compared
+    because been before being below both but by c ca came can circa come comes company companys compared
     comparable comprised comprises comprising consisted consisting consists corporation corresponding could did
     disclosed discloses do doc document does during e each earlier either end ended ending eg equal equals equivalent
     etc excerpt fell field figure figures filing fiscal following follows for from further fy g generated given gives
@@ -19,7 +19,8 @@ FILLER = frozenset(
     thousand thousands million millions billion billions m mm mn bn k x bps usd eur gbp sek nok dkk chf dollar
     dollars euro euros percent percentage pct unaudited audited consolidated certain primarily mainly due metric
     detail details data result results number january february march april june july august september october
-    november december jan feb mar apr jun jul aug sep sept oct nov dec except carried carries carry""".split()
+    november december jan feb mar apr jun jul aug sep sept oct nov dec except carried carries carry closed finished exited hit saw took
+    brought accounted contributed stay stayed remained""".split()
 )
 
 # Each line rewrites the phrases on its right into the words on its left.
@@ -59,7 +60,7 @@ repurchase: buyback, buybacks, buy back, bought back, put, repurchased
 coc: change of control, change in control, changes in control
 principal: face value, face amount, nominal, notional
 offering: issue, issuance, issued, offer, offered, deal, placement, ipo
-price: priced, pricing, consideration
+price: reoffered, priced, pricing, consideration
 discount: commission, commissions, gross spread
 underwriter: underwriting, banks, bookrunners, syndicate
 option additional: greenshoe, green shoe, over allotment, overallotment, shoe
@@ -70,9 +71,16 @@ stockholder: shareholder, shareholders, investors, owners
 equity: book value, net worth, net assets, stockholders equity, shareholders equity
 employee: headcount, staff, workforce, people, persons, personnel, employed, employs, workers, associates, fte
 customer: client, clients
+online: e commerce, ecommerce
 store: shop, shops, outlet, outlets
-inventory: inventories
+inventory: inventories, stock on hand
 usa: united states, u s, domestic
+canada: canadian
+china: chinese
+europe: european
+germany: german
+japan: japanese
+range: between
 uk: united kingdom, u k, britain
 international: foreign, overseas, abroad
 acquisition: acquire, acquired, acquires, purchase, purchased, purchases, bought, buy, takeover
@@ -85,12 +93,37 @@ current: short term
 adjusted: non gaap, underlying
 average: mean, avg
 total: totaled, totalled, totaling, totalling, totals, combined, aggregate, overall, together, sum, altogether
-quarter: quarterly, three months, three month, 3 months, 13 weeks, thirteen weeks, 13 week, q1, q2, q3, q4, 1q, 2q, 3q, 4q
+quarter: quarterly, three months, three month, 3 months, 13 weeks, thirteen weeks, 13 week
+quarter qone: q1, 1q, first quarter
+quarter qtwo: q2, 2q, second quarter
+quarter qthree: q3, 3q, third quarter
+quarter qfour: q4, 4q, fourth quarter
 halfyear: six months, six month, 6 months, 26 weeks, twenty six weeks, 26 week, first half, half year, h1, 1h, 6m
 ninemonths: nine months, nine month, 9 months, 39 weeks, thirty nine weeks, 39 week, 9m
 halfyear ninemonths: year to date, ytd
 annual: annum, annually, yearly, p a, full year
 """
+
+# Measures that analysts work out: the words that name each, then its two parts and how they combine.
+MEASURES = (
+    ("gross (?:profit )?margin", "gross profit", "/", "revenue"),
+    ("(?:operating|ebit) (?:profit |income )?margin", "operating income", "/", "revenue"),
+    ("(?:net|net profit|net income|(?<!gross )(?<!operating )profit) margin", "net income", "/", "revenue"),
+    ("pre-?tax margin", "income before taxes", "/", "revenue"),
+    ("ebitda margin", "ebitda", "/", "revenue"),
+    ("tax rate", "income tax expense", "/", "income before taxes"),
+    ("current ratio", "total current assets", "/", "total current liabilities"),
+    ("return on equity|roe\\b", "net income", "/", "total equity"),
+    ("return on assets|roa\\b", "net income", "/", "total assets"),
+    ("interest cover", "operating income", "/", "interest expense"),
+    ("payout ratio", "dividends paid", "/", "net income"),
+    ("leverage|gearing", "total debt", "/", "ebitda"),
+    ("leverage|gearing", "total debt", "/", "total equity"),
+    ("working capital", "total current assets", "-", "total current liabilities"),
+    ("free cash|fcf", "cash provided by operating activities", "-", "capital expenditures"),
+    ("net (?:debt|cash|borrowings)", "total debt", "-", "cash"),
+    ("ebitda", "operating income", "+", "depreciation and amortization"),
+)
 
 # Words that make a line item a different one: "cost of revenue" is not "revenue".
 QUALIFIERS = "cost deferred accrued other adjusted pershare comprehensive accumulated pretax noncontrolling unearned"
@@ -103,6 +136,7 @@ OPPOSITES = (
     "receivable payable",
     "operating investing financing",
     "quarter halfyear ninemonths",
+    "qone qtwo qthree qfour",
     "usa international",
     "high low",
     "minimum maximum",
