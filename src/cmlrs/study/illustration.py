@@ -73,14 +73,14 @@ def _has_judges(study: Study) -> bool:
 
 
 def _ratings(path: Path, outputs: Mapping[OutputId, str]) -> tuple[Rating, ...]:
-    """Each row's code is the start of the SHA-256 of the text that it rates, so an edit makes the rating lapse."""
+    """Each row has the SHA-256 of the text that it rates, so an edit makes the rating lapse."""
     from cmlrs.study.importing.columns import ratings_layout
     from cmlrs.study.importing.rating_rows import read_ratings
     from cmlrs.tables.reading import Row, read_table
 
     def identify(row: Row) -> list[OutputId]:
         output = OutputId(row.get("workflow"), row.get("item"), row.get("system"))
-        return [output] if output in outputs and text_digest(outputs[output])[:12] == row.get("code") else []
+        return [output] if output in outputs and text_digest(outputs[output]) == row.get("digest") else []
 
-    table = read_table(path, ratings_layout("code"))
+    table = read_table(path, ratings_layout("digest"))
     return tuple(read_ratings(table, identify).ratings) if any(map(identify, table.rows)) else ()
