@@ -110,6 +110,7 @@ def test_without_the_release_every_page_says_so_and_the_rest_is_there(unchecked_
     for path in unchecked_site.glob("*.html"):
         notice = parsed(path).css_first("main .notice.warning").text()
         assert "raw data was not checked" in notice and "CMLRS_MIRROR" in notice
+    assert "reproduced" not in parsed(unchecked_site / "index.html").css_first("h1").text()
     tables = parsed(unchecked_site / "tables.html")
     assert len(tables.css("#printed table")) == 4 and len(tables.css("#consistency .badge-holds")) > 100
     assert len(parsed(unchecked_site / "errata.html").css(".claim")) > 10

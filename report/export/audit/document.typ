@@ -25,9 +25,9 @@
 
 #panel(colours.at(gate.verdict))[
   #text(size: 13pt, fill: colours.at(gate.verdict), weight: "bold", (
-    pass: [Pass: every system clears the gate.],
+    pass: if gate.systems.total > 1 [Pass: every system passes the gate.] else [Pass: the system passes the gate.],
     refer: [Refer: a person must decide.],
-    fail: if gate.systems.total > 1 [Fail: at least one system may not ship.] else [Fail: the system may not ship.],
+    fail: if gate.systems.total > 1 [Fail: at least one system fails the gate.] else [Fail: the system fails the gate.],
   ).at(gate.verdict))
 
   #breakable(results.lead)
@@ -47,16 +47,20 @@
 
 = Scope
 
-The study covers #scope.items on #scope.documents, with #scope.outputs and #scope.ratings. This document summarises
-them. The files beside it hold every row, and all of any text that is cut short here with […].
+The study covers #scope.items on #scope.documents, with #scope.outputs and #scope.ratings.
+#if scope.period != none [
+  #let (first, last) = scope.period
+  Its records were made #if first == last [on #first] else [from #first to #last] (UTC).
+]
+This document is a summary. The files beside it hold every row, and all of any text that is cut short here with […].
 
-#listing(scope.workflows, ("Workflow", "Title", "Class", "Items"), (1fr, 2fr, auto, auto), right: (3,), rest: "csv/items.csv")
+#listing(scope.workflows, ("Workflow", "Title", "Class", "Items"), (1fr, 1.6fr, 1fr, auto), right: (3,), rest: "csv/items.csv")
 
 #listing(scope.parties, ("Role", "Name", "Model", "Work"), (auto, 1fr, 1fr, auto), right: (3,), rest: "csv/")
 
 = Method
 
-The method is the Capital Markets LLM Reliability Score (CM-LRS) of Ahuja (2026), as cmlrs implements it; its author has
+The method is that of Ahuja (2026), #emph(method.paper), as cmlrs implements it; the author has
 not reviewed that implementation. Each rater scores an output from 0 to 5 on seven dimensions, and the CM-LRS is their
 #if method.weights == none [mean, with equal weights.] else [mean under the weights below.]
 
@@ -117,11 +121,11 @@ has too few items to tell. A system takes the worst verdict of its workflows. A 
 #if gate.workflows.total == 0 [There is nothing to gate yet.]
 #listing(
   gate.workflows,
-  ("System", "Workflow", "Verdict", "CM-LRS", "Why"),
-  (1.1fr, 0.9fr, auto, auto, 3.4fr),
-  right: (3,),
+  ("System", "Workflow", "Verdict", "CM-LRS", "95% interval", "Why"),
+  (1.15fr, 1fr, auto, auto, auto, 2.6fr),
+  right: (3, 4),
   rest: "csv/gate.csv",
-  cells: row => (row.name, row.workflow, verdict(row.verdict), row.score, row.why),
+  cells: row => (row.name, row.workflow, verdict(row.verdict), row.score, row.interval, row.why),
 )
 
 #if gate.held.total > 0 [
@@ -188,7 +192,7 @@ that may serve there. *It is not an assessment against any of them, and it claim
     ([], [Monitoring and improvement], [A record to compare with later runs, which names the weak dimensions], [3, 8]),
   )),
   ("Framework", "Part", "Evidence in this pack", "Sections"),
-  (27mm, auto, 1fr, auto),
+  (27mm, 28mm, 1fr, auto),
   right: (3,),
 )
 
@@ -197,7 +201,7 @@ that may serve there. *It is not an assessment against any of them, and it claim
 `manifest.json` gives the size and SHA-256 of every file in the pack, this one included: the settings and records below,
 the rubric and prompts in `method/`, the tables in `csv/`, and `statistics.json`. The source documents are not included;
 `csv/sources.csv` gives their hashes.
-#if redacted != () { breakable[A key was taken out of the copy of #redacted.join(", "), which so differs from the study's.] }
+#if redacted != () { breakable[A key was taken out of the copy of #redacted.join(", "), so the copy differs from the study's own.] }
 
 #listing(
   files,

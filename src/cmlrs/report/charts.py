@@ -15,9 +15,9 @@ from cmlrs.stats.rulings import Verdict
 
 _ROW = 42  # points for a label and the marks under it
 _LEGEND_ROW = 16
-_SERIES = ("good", "doubt-fill", "fair", "plum", "bad")
+_SERIES = ("good", "doubt-fill", "fair", "plum", "bad-fill")
 _MARKERS = "osD^vP*"
-_VERDICTS: dict[Verdict, str] = {"pass": "good", "refer": "doubt-fill", "fail": "bad"}
+_VERDICTS: dict[Verdict, str] = {"pass": "good", "refer": "doubt-fill", "fail": "bad-fill"}
 _BACKDROP = {"facecolor": COLOURS["paper"], "edgecolor": "none", "pad": 1}
 
 

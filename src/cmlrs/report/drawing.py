@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 WIDTH = 330  # points: on a phone, a point of the chart is about a pixel
 
 # Matplotlib takes only real colours, so each CSS variable is drawn with a stand-in and named afterwards.
-_VARIABLES = ("ink", "muted", "rule", "paper", "good", "doubt-fill", "bad", "fair", "plum")
+_VARIABLES = ("ink", "muted", "rule", "paper", "good", "doubt-fill", "bad-fill", "fair", "plum")
 COLOURS = {name: f"#0000{number:02x}" for number, name in enumerate(_VARIABLES, 1)}
 _STAND_IN = re.compile(r"(fill|stroke): #0000(0[1-9])")
 _UNWANTED = re.compile(r' <defs>\s*<style.*?</defs>\n|(?<=<g) id="[^"]*"', re.DOTALL)

@@ -167,6 +167,14 @@ class StudyView:
                 counts[output.id.system].update(finding.status for finding in output.findings)
         return dict(counts)
 
+    @cached_property
+    def answer_counts(self) -> Mapping[str, Counter[str]]:
+        """By system, over its outputs that have an answer key: the answers of each status."""
+        keyed = grouped((output for output in self.results.outputs if output.answers), lambda output: output.id.system)
+        return {
+            name: Counter(status for each in own for status in each.answers.values()) for name, own in keyed.items()
+        }
+
 
 def grouped(members: Iterable[Member], key: Callable[[Member], Key]) -> dict[Key, list[Member]]:
     groups: dict[Key, list[Member]] = {}

@@ -1,5 +1,6 @@
 """The paper's site: its own pages, the result pages that any study has, and a specimen study."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from cmlrs.paper.design import load_design
@@ -32,5 +33,7 @@ def build(reproduction: Reproduction, folder: Path) -> Path:
     context = {"paper": paper, "design": load_design(), "lock": load_lock(), "titles": _NEED_RELEASE}
     with publishing(folder) as scratch:
         site.write(scratch, "paper", pages, paper.study, context, paper.remarks)
-        site.write_study(scratch / "specimen", reproduction.example, home="../index.html")
+        site.write_study(
+            scratch / "specimen", replace(reproduction.example, title="A specimen study"), home="../index.html"
+        )
     return folder / "index.html"
