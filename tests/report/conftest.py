@@ -35,11 +35,18 @@ def sites(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def session_cache(sites, monkeypatch):
+    """Quarto's cache and ours start empty, and the user's own are left alone."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(sites / "cache"))
+
+
 @pytest.fixture(scope="session")
 def built(sites, needs_quarto):
     def build_once(name, build):
         with FileLock(sites / f"{name}.lock"), pytest.MonkeyPatch.context() as patch:
             patch.setenv(SECRET_NAME, SECRET)
+            patch.setenv("XDG_CACHE_HOME", str(sites / "cache"))
             if not (sites / name).exists():
                 build(sites / name)
         return sites / name

@@ -68,6 +68,14 @@ def test_a_highlight_brings_up_its_passage_on_a_phone(page, plain_site):
     expect(page.locator(".finding.chosen")).to_be_in_viewport()
 
 
+def test_a_linked_place_is_not_hidden_under_the_header(page, plain_site):
+    for name in ("scores.html#heat-map", "method.html#D3"):
+        page.goto(f"{plain_site.as_uri()}/{name}")
+        assert (
+            page.locator("#quarto-header").bounding_box()["height"] <= page.locator(":target").bounding_box()["y"] < 200
+        )
+
+
 def test_the_theme_can_be_switched(page, plain_site, served):
     page.goto(f"{served(plain_site)}/index.html")
     page.click(".quarto-color-scheme-toggle")

@@ -44,7 +44,7 @@ def test_a_new_site_replaces_our_files_and_keeps_other_peoples(tmp_path):
 
 def test_a_folder_that_we_did_not_make_is_refused_and_untouched(tmp_path):
     (tmp_path / "index.html").write_text("mine")
-    with pytest.raises(CmlrsError, match="not a site made by cmlrs"):
+    with pytest.raises(CmlrsError, match="cmlrs did not make"):
         publish(tmp_path, index="new")
     with pytest.raises(CmlrsError, match="cannot be written"):
         publish(tmp_path / "index.html", index="new")
@@ -54,7 +54,7 @@ def test_a_folder_that_we_did_not_make_is_refused_and_untouched(tmp_path):
 def test_a_file_of_the_users_is_not_replaced_by_a_new_page_of_its_name(tmp_path):
     publish(tmp_path / "site", index="old")
     (tmp_path / "site" / "about.html").write_text("mine")
-    with pytest.raises(CmlrsError, match="the site needs its name"):
+    with pytest.raises(CmlrsError, match="its name is needed"):
         publish(tmp_path / "site", index="new", about="new")
     assert (tmp_path / "site" / "about.html").read_text() == "mine"
 

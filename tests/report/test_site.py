@@ -101,7 +101,7 @@ def test_the_command_builds_beside_the_study_and_spares_a_folder_of_the_users(cl
     assert done.exit_code == 0 and str(study / "site" / "index.html") in done.stdout
     assert broken_links(study / "site") == []
     refused = cli("report", study, "--output", study)
-    assert refused.exit_code == 2 and "not a site made by cmlrs" in refused.stderr
+    assert refused.exit_code == 2 and "cmlrs did not make" in refused.stderr
     assert (study / "study.toml").is_file()
 
 
@@ -135,11 +135,12 @@ def test_a_large_study_is_searched_by_name(plain_site, tmp_path, monkeypatch):
 
 
 def test_a_second_build_elsewhere_with_no_cache_gives_the_same_bytes(plain_site, tmp_path, monkeypatch):
-    monkeypatch.setattr("cmlrs.report.project.user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("QUARTO_PROFILE", "someone-elses")
     site.build(studies.made_up(), tmp_path / "für später" / "site")
     assert contents(tmp_path / "für später" / "site") == contents(plain_site)
-    assert b"Judge first" not in b"".join(contents(tmp_path / "cache").values())
+    (kept,) = contents(tmp_path / "cache" / "cmlrs").values()
+    assert b"zqslot" in kept and b"Judge first" not in kept
 
 
 def test_with_no_quarto_the_error_says_how_to_get_it(tmp_path, monkeypatch):

@@ -16,6 +16,8 @@ SEARCHED_CHARACTERS = 2_000_000  # of all outputs together; past it, the search 
 
 _INLINE_SCRIPT = re.compile(r'<script id="(quarto-html-\w+-body)" type="application/javascript">(.*?)</script>', re.S)
 
+_MARKDOWN = re.compile(r"\||\*\*|:?---+:?|##+")  # signs that would clutter a search result
+
 Remarks = Mapping[OutputId, Sequence[str]]
 
 
@@ -35,7 +37,7 @@ def search_entries(study: StudyView) -> Iterator[search.Entry]:
     outputs = study.results.outputs
     whole = sum(len(output.text or "") for output in outputs) <= SEARCHED_CHARACTERS
     for output in outputs:
-        text = " ".join((output.text or "").replace("|", " ").replace("**", "").split()) if whole else ""
+        text = " ".join(_MARKDOWN.sub(" ", output.text or "").split()) if whole else ""
         workflow = study.workflow(output.id.workflow)
         yield search.Entry(addresses.of_output(output.id), _title(study, output.id), workflow, text)
 

@@ -1,4 +1,4 @@
-"""Putting a new site in the place of an old one, whole or not at all."""
+"""Putting a new folder of ours, such as a site, in the place of an old one, whole or not at all."""
 
 import json
 import os
@@ -55,7 +55,7 @@ def _written_by_us(folder: Path) -> set[str]:
         return {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         remedy = "Choose a new or empty folder, or move this one away."
-        raise CmlrsError("holds files that are not a site made by cmlrs", remedy, folder) from error
+        raise CmlrsError("holds files that cmlrs did not make", remedy, folder) from error
 
 
 def _files(folder: Path) -> set[str]:
@@ -71,7 +71,7 @@ def _files(folder: Path) -> set[str]:
 def _swap(folder: Path, new: Path, old: Path, ours: set[str]) -> None:
     for name in sorted(_files(folder) - ours):
         if (new / name).exists():
-            raise CmlrsError("was not made by cmlrs, and the site needs its name", "Move it away.", folder / name)
+            raise CmlrsError("was not made by cmlrs, and its name is needed", "Move it away.", folder / name)
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(folder / name, new / name, follow_symlinks=False)
     if folder.exists():
