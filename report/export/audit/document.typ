@@ -61,14 +61,8 @@ This document is a summary. The files beside it hold every row, and all of any t
 = Method
 
 The method is that of Ahuja (2026), #emph(method.paper), as cmlrs implements it; the author has
-not reviewed that implementation. Each rater scores an output from 0 to 5 on seven dimensions, and the CM-LRS is their
-#if method.weights == none [mean, with equal weights.] else [mean under the weights below.]
-
-#listing(whole(method.dimensions), ("", "Dimension", "Question"), (auto, auto, 1fr))
-
-#if method.weights != none {
-  listing(method.weights, ("Weights", ..codes), (1fr, ..(auto,) * 7), right: range(1, 8), rest: "csv/ratings.csv")
-}
+not reviewed that implementation. Each rater scores an output from 0 to 5 on the seven dimensions below, and the CM-LRS is their
+#if method.weights == none [mean, with equal weights.] else [mean, under the weights shown.]
 
 *The evidence check* is code, with no model. It looks for each figure, quotation and citation of an output in its
 sources. A finding that is misplaced or unsupported is _open_, as is a required field that is missing.
@@ -78,6 +72,12 @@ and none is #method.disqualifying or less. An output passes if every rating clea
 if no judge's rating clears, or if the system failed to produce it. Otherwise it is referred to a person. A workflow takes
 the worst verdict of its outputs; it also fails if its mean's interval lies under #method.threshold, and is referred if it
 has too few items to tell. A system takes the worst verdict of its workflows. A person's decision replaces a verdict.
+
+#listing(whole(method.dimensions), ("", "Dimension", "Question"), (auto, auto, 1fr))
+
+#if method.weights != none {
+  listing(method.weights, ("Weights", ..codes), (1fr, ..(auto,) * 7), right: range(1, 8), rest: "csv/ratings.csv")
+}
 
 = Results
 
@@ -109,9 +109,9 @@ has too few items to tell. A system takes the worst verdict of its workflows. A 
   == What the evidence check found
   #listing(
     results.findings,
-    ("System", "Outputs checked", "Found", "Derived", "Misplaced", "Unsupported"),
-    (1fr, ..(auto,) * 5),
-    right: range(1, 6),
+    ("System", "Outputs checked", "Found", "Derived", "Misplaced", "Unsupported", "Answers right"),
+    (1fr, ..(auto,) * 6),
+    right: range(1, 7),
     rest: "csv/findings.csv",
   )
 ]
@@ -153,7 +153,7 @@ has too few items to tell. A system takes the worst verdict of its workflows. A 
   #listing(
     sign_offs,
     ("On", "Decision", "By", "Reason", "Status"),
-    (1.5fr, auto, 1.3fr, 2fr, 1.3fr),
+    (1.5fr, auto, 34mm, 2fr, 1.2fr),
     rest: "csv/sign_offs.csv",
     cells: row => (
       row.target,

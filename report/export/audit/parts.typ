@@ -12,7 +12,7 @@
 
 // A long name with no slash or hyphen to break at may break anywhere, or it would run over the next column.
 #let breakable(body) = {
-  show regex("[^\s/-]{16,}"): word => word.text.clusters().map(box).join()
+  show regex("[^\s/-]{20,}"): word => word.text.clusters().map(box).join()
   body
 }
 
@@ -20,7 +20,7 @@
 #let listing(part, heads, columns, right: (), rest: none, cells: row => row) = if part.total > 0 {
   set text(size: 9pt, number-width: "tabular")
   set par(leading: 0.5em)
-  block(breakable: part.rows.len() > 6 or part.rows.any(row => repr(row).len() > 300), {
+  block(breakable: part.rows.len() > 7 or part.rows.any(row => repr(row).len() > 300), {
     table(
       columns: columns,
       align: (x, _) => if x in right { end } else { start },

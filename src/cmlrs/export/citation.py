@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -96,7 +97,8 @@ def full_name(author: Mapping[str, str]) -> str:
 
 def _yaml() -> YAML:
     yaml = YAML(typ="safe", pure=True)
-    yaml.default_flow_style, yaml.width = False, 120
+    yaml.default_flow_style = False
+    yaml.width = sys.maxsize  # Folding a line just after a backslash adds a space to the text.
     yaml.representer.sort_base_mapping_type_on_output = False
     return yaml
 

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cmlrs import files
+from cmlrs.errors import CmlrsError
 from cmlrs.export import croissant, tidy
 from cmlrs.export.citation import Citation
 from cmlrs.export.datasheet import datasheet
 from cmlrs.export.frames import frame
+from cmlrs.export.manifest import stays_inside
 from cmlrs.export.subject import Subject
 from cmlrs.report.publishing import publishing
 from cmlrs.tables.writing import Cell, Column, Sheet, csv_bytes, xlsx_bytes
 
+SUMS = "SHA256SUMS"
 # A larger sheet takes longer to write than all the other files together, and is no use to read by eye.
 MAX_SHEET_CELLS = 1_000_000
 
@@ -46,9 +49,31 @@ def write_dataset(subject: Subject, citation: Citation, folder: Path) -> Dataset
     tables = tidy.tables(subject)
     lacks = [table.name for table in tables if len(table.rows) * len(table.columns) > MAX_SHEET_CELLS]
     with publishing(folder) as scratch:
+        _refuse_if_edited(folder)
+        sums = []
         for name, data in _files(subject, citation, tables, lacks):
             files.write(scratch / name, data)
+            sums.append(f"{_sha256(scratch / name)}  {name}\n")
+        files.write(scratch / SUMS, "".join(sums))
     return Dataset(folder, {table.name: len(table.rows) for table in tables}, lacks, citation.dataset["license"])
+
+
+def _refuse_if_edited(folder: Path) -> None:
+    """People add to a datasheet or a workbook before they publish it, and that work is theirs."""
+    if not (folder / SUMS).is_file():
+        if folder.exists() and any(folder.iterdir()):
+            raise CmlrsError("holds files that are not a dataset", "Choose a new or empty folder with -o.", folder)
+        return
+    for line in files.read_text(folder / SUMS).splitlines():
+        sha256, _, name = line.partition("  ")
+        if stays_inside(name) and (folder / name).is_file() and _sha256(folder / name) != sha256:
+            remedy = "Rename or delete it, or choose another folder with -o."
+            raise CmlrsError("was changed after it was exported, and would be lost", remedy, folder / name)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def csv_files(tables: Sequence[tidy.Table], notice: str | None) -> Iterator[tuple[str, bytes]]:

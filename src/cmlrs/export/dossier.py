@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TypeVar
 
 from cmlrs import __version__
+from cmlrs.export.citation import cite
 from cmlrs.export.gaps import gaps
 from cmlrs.export.manifest import Entry
 from cmlrs.export.sign_offs import SignOff
@@ -22,11 +23,14 @@ Member = TypeVar("Member")
 
 MAX_ROWS = 24  # of any table; the files hold the rest
 MAX_EXAMPLES = 6
+MAX_FILES = 12
 _STATUSES = ("found", "derived", "misplaced", "unsupported")
 
 
 def dossier(subject: Subject, analysis: Analysis, originals: Mapping[str, Entry], redacted: Sequence[str]) -> Facts:
     """Plain values only. `originals` are the settings and records, by their names in the pack."""
+    own = [(name, f"{one.size:,}", one.sha256) for name, one in originals.items() if not name.startswith("method/")]
+    own.sort(key=lambda row: row[0].count("/"))  # The settings and the logs come before folders of loose files.
     return {
         "title": subject.results.title,
         "notice": subject.notice,
@@ -37,13 +41,7 @@ def dossier(subject: Subject, analysis: Analysis, originals: Mapping[str, Entry]
         "gate": _gate(subject),
         "sign_offs": _sign_offs(subject.sign_offs),
         "gaps": [*gaps(subject), *analysis.notes],
-        "files": _first(
-            [
-                (name, f"{entry.size:,}", entry.sha256)
-                for name, entry in originals.items()
-                if not name.startswith("method/")
-            ]
-        ),
+        "files": _first(own, MAX_FILES),
         "redacted": list(redacted),
     }
 
@@ -67,6 +65,7 @@ def _scope(subject: Subject) -> Facts:
         "documents": counted(subject.documents, "document"),
         "outputs": counted(subject.made, "output"),
         "ratings": counted(len(results.ratings), "rating"),
+        "period": subject.period,
         "workflows": _first(
             [(name, one.title, one.workflow_class, f"{items[name]:,}") for name, one in results.workflows.items()]
         ),
@@ -84,6 +83,7 @@ def _method(subject: Subject) -> Facts:
     unequal = any(each != EQUAL for each in weights.values())
     rows = [(name, *(f"{float(weight):.3f}" for weight in each)) for name, each in weights.items()]
     return {
+        "paper": cite(subject).paper["title"],
         "dimensions": [(one.code, one.name, one.question) for one in load_rubric().dimensions],
         "weights": _first(rows) if unequal else None,
         "threshold": float(rule.threshold),
@@ -97,7 +97,9 @@ def _results(subject: Subject, analysis: Analysis) -> Facts:
     findings = {name: Counter[str]() for name in analysis.systems}
     for output in subject.results.outputs:
         if output.findings is not None:
-            findings[output.id.system].update(["checked", *(finding.status for finding in output.findings)])
+            counts = findings[output.id.system]
+            counts.update(["checked", *(finding.status for finding in output.findings)])
+            counts.update(keyed=len(output.answers), right=sum(map("right".__eq__, output.answers.values())))
     return {
         "lead": wording.lead_sentence(analysis),
         "panel": analysis.panel,
@@ -108,13 +110,14 @@ def _results(subject: Subject, analysis: Analysis) -> Facts:
         "missing": _first(wording.missing_sentences(analysis), MAX_EXAMPLES),
         "trust": wording.trust_sentences(analysis),
         "findings": _first(
-            [
-                (analysis.systems[name].label, *(f"{counts[key]:,}" for key in ("checked", *_STATUSES)))
-                for name, counts in findings.items()
-                if counts
-            ]
+            [(analysis.systems[name].label, *_tallies(counts)) for name, counts in findings.items() if counts]
         ),
     }
+
+
+def _tallies(counts: Counter[str]) -> list[str]:
+    right = f"{counts['right']:,} of {counts['keyed']:,}" if counts["keyed"] else "no key"
+    return [*(f"{counts[key]:,}" for key in ("checked", *_STATUSES)), right]
 
 
 def _mean(value: float | None) -> str:
@@ -135,7 +138,7 @@ def _gate(subject: Subject) -> Facts:
     by_gravity = sorted(gate.workflows.items(), key=lambda entry: -VERDICTS.index(entry[1].verdict))
     held = [ruling for ruling in gate.outputs.values() if ruling.verdict != "pass"]
     held.sort(key=lambda ruling: (ruling.verdict != "fail", ruling.score or 0))
-    examples = ((one.target, one.verdict, _mean(one.score), _why(one)) for one in held)
+    examples = ((one.target, one.verdict, _mean(one.score), _why(one, 2)) for one in held)
     return {
         "verdict": gate.verdict,
         "systems": _first([{"name": systems[name].label, **_ruling(one)} for name, one in gate.systems.items()]),
@@ -161,17 +164,20 @@ def _decided(ruling: Ruling) -> bool:
     return ruling.decision is not None and not ruling.lapsed
 
 
-def _why(ruling: Ruling) -> str:
+def _why(ruling: Ruling, limit: int = 3) -> str:
     if ruling.decision and not ruling.lapsed:
         return f"decided by {ruling.decision.by}; the gate said {ruling.computed}"
-    first, *rest = ruling.reasons
-    return "; ".join([first, *rest[:1]]) + (f" (and {len(rest) - 1:,} more)" if len(rest) > 1 else "")
+    # The interval has a column of its own.
+    reasons = [reason.partition(": the mean's")[0] for reason in ruling.reasons[:limit]]
+    rest = len(ruling.reasons) - len(reasons)
+    return "; ".join(reasons) + (f" (and {rest:,} more)" if rest else "")
 
 
 def _sign_offs(sign_offs: Sequence[SignOff]) -> Facts:
     statuses = Counter(one.status for one in sign_offs)
     # Where not all can be listed, those that a reviewer must not miss come first.
-    ordered = sorted(sign_offs[::-1], key=lambda one: (one.status != "lapsed", not _overrides(one), one.why or ""))
+    newest_first = reversed(sign_offs)
+    ordered = sorted(newest_first, key=lambda one: (one.status != "lapsed", not _overrides(one), one.why or ""))
     rows = [
         {key: getattr(one.decision, key) for key in ("target", "verdict", "computed", "by", "time", "reason")}
         | {"status": one.status, "why": one.why}

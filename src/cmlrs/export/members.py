@@ -1,5 +1,6 @@
 """The files of a pack, in a folder or a zip archive. No link is followed, and nothing is unpacked to disk."""
 
+import io
 import os
 import stat
 import zipfile
@@ -55,7 +56,7 @@ def _in_folder(pack: Path) -> Iterator[tuple[str, Member]]:
                 folders.append(path)
             else:
                 size = status.st_size if stat.S_ISREG(status.st_mode) else None
-                yield path.relative_to(pack).as_posix(), Member(size, partial(path.open, "rb"))
+                yield path.relative_to(pack).as_posix(), Member(size, partial(io.FileIO, path))
 
 
 def _in_archive(archive: zipfile.ZipFile, pack: Path) -> dict[str, Member]:

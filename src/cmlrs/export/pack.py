@@ -25,7 +25,6 @@ from cmlrs.paper.lock import release_folder
 from cmlrs.stats.analysis import analyse
 from cmlrs.stats.phrases import counted, listed, wrapped
 from cmlrs.stats.plain import plain
-from cmlrs.study.log import RECORDS
 
 _BLOCK = 1 << 20
 
@@ -103,12 +102,11 @@ def _fill(writer: _Writer, subject: Subject, study: Path) -> str:
 
 
 def _originals(subject: Subject, study: Path) -> dict[str, Path]:
-    """The rubric and the settings, and every log, even one whose records have all lapsed. By name in the pack."""
+    """The settings, the logs and the rubric, by their names in the pack."""
     method = sorted((content.ROOT / "rubrics").glob("*.toml"))
-    logs = sorted((study / RECORDS).glob("[!.]*.jsonl"))
     roots = {"release": release_folder(), "study": study, "method": content.ROOT}
     named: dict[str, Path] = {}
-    for path in dict.fromkeys(path.absolute() for path in (*subject.results.files, *logs, *method)):
+    for path in dict.fromkeys(path.absolute() for path in (*subject.results.files, *subject.logs, *method)):
         places = (
             f"{label}/{path.relative_to(root.absolute()).as_posix()}"
             for label, root in roots.items()

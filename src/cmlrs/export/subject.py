@@ -1,16 +1,22 @@
 """A study as every export sees it: its results, the gate's verdicts, people's decisions, and whose data it is."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
+from cmlrs.errors import CmlrsError
 from cmlrs.export.sign_offs import SignOff, sign_offs
 from cmlrs.paper.design import is_paper_study, load_design
 from cmlrs.stats.gate import decide
 from cmlrs.stats.rulings import Gate
 from cmlrs.study.decisions import read_decisions
+from cmlrs.study.log import RECORDS
 from cmlrs.study.results import Results, Source
+
+_STAMP = re.compile(rb'\{"format":\d+,"time":"(\d{4}-\d\d-\d\d)')
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,17 @@ class Subject:
         return self.results.notice
 
     @cached_property
+    def logs(self) -> list[Path]:
+        """Every log in the study's folder, even one whose records have all lapsed."""
+        return sorted((self.results.folder / RECORDS).glob("[!.]*.jsonl")) if self.results.folder else []
+
+    @cached_property
+    def period(self) -> tuple[str, str] | None:
+        """The days of the first and the last record. Exports carry no date of their own, so that their bytes repeat."""
+        days = {day for path in self.logs for day in _days(path)}
+        return (min(days), max(days)) if days else None
+
+    @cached_property
     def sources(self) -> list[Source]:
         """One entry for each use of a document by an item."""
         return [source for item in self.results.items for source in item.sources]
@@ -64,3 +81,12 @@ class Subject:
     @cached_property
     def findings_by_status(self) -> Counter[str]:
         return Counter(finding.status for output in self.results.outputs for finding in output.findings or ())
+
+
+def _days(log: Path) -> Iterator[str]:
+    """Parsing whole records for their stamps would take as long as loading the study."""
+    try:
+        with log.open("rb") as file:
+            yield from (stamp[1].decode() for line in file if (stamp := _STAMP.match(line)))
+    except OSError as error:
+        raise CmlrsError(f"cannot be read ({error.strerror})", "Check its permissions.", log) from error

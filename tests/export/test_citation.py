@@ -1,0 +1,91 @@
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from cffconvert import Citation as Cff
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ruamel.yaml import YAML
+
+import cmlrs
+from cmlrs import content, exporting
+from cmlrs.errors import CmlrsError
+from cmlrs.export.citation import LICENSES, cite
+from cmlrs.export.subject import Subject
+from tests.export.studies import import_rows
+from tests.report.studies import ALL_HOSTILE, made_up
+
+OWN = Subject.of(made_up(items=1))
+
+
+def valid(text):
+    Cff(text).validate()
+    return YAML(typ="safe").load(text)
+
+
+def titled(title, **changes):
+    return replace(OWN, results=replace(OWN.results, title=title, **changes))
+
+
+def test_the_projects_own_file_is_valid_and_current():
+    assert valid((content.ROOT / "CITATION.cff").read_text(encoding="utf-8"))["version"] == cmlrs.__version__
+
+
+def test_the_papers_data_is_its_authors_and_the_software_is_ours(paper, unchecked):
+    folder = exporting.export_dataset(paper).folder
+    cff, bibtex = ((folder / name).read_text(encoding="utf-8") for name in ("CITATION.cff", "citation.bib"))
+    facts = valid(cff)
+    assert [author["family-names"] for author in facts["authors"]] == ["Ahuja"] and facts["license"] == "CC-BY-4.0"
+    article, software = facts["references"]
+    assert article["authors"] == facts["authors"] and software["authors"] == [{"name": "The cmlrs contributors"}]
+    assert bibtex.count("Ahuja, Prerit") == 2 and "doi" not in (cff + bibtex).lower()
+    known = (content.ROOT / "CITATION.cff").read_text(encoding="utf-8")
+    assert all(address in known for address in re.findall(r"https?://[^\s}]+", cff + bibtex))
+    with pytest.raises(CmlrsError, match="its own author and licence"):
+        exporting.export_dataset(paper, license="MIT")
+
+
+def test_ratings_added_to_the_paper_are_not_passed_off_as_its_own(paper, unchecked):
+    columns = ["workflow", "item", "system", "rater", *(f"D{n}" for n in range(1, 8))]
+    import_rows(paper, columns, [["W1", "01_hca_2024-08-09", "opus", "Ann", *[4] * 7]])
+    facts = valid((exporting.export_dataset(paper).folder / "CITATION.cff").read_text(encoding="utf-8"))
+    assert "license" not in facts and facts["authors"] == [{"name": "Anonymous"}]
+    assert "no part of that release" in facts["abstract"]
+    assert [work["license"] for work in facts["references"] if work["type"] == "data"] == ["CC-BY-4.0"]
+
+
+def test_a_users_study_gets_no_author_or_licence_that_they_did_not_give(study):
+    folder = exporting.export_dataset(study).folder
+    facts = valid((folder / "CITATION.cff").read_text(encoding="utf-8"))
+    assert "license" not in facts and [work["type"] for work in facts["references"]] == ["article", "software"]
+    croissant = json.loads((folder / "croissant.json").read_bytes())
+    assert {"license", "url", "isBasedOn"}.isdisjoint(croissant) and "Ahuja" not in str(croissant["creator"])
+    assert "No licence has been chosen" in (folder / "datasheet.md").read_text(encoding="utf-8")
+
+
+def test_the_papers_title_and_notice_do_not_make_a_study_the_papers():
+    citation = cite(titled("The CM-LRS paper", notice="From the release of Ahuja (2026), CC BY 4.0."))
+    assert citation.release is None and citation.dataset["license"] is None
+
+
+def test_authors_and_a_licence_are_stated_when_given():
+    citation = cite(OWN, ["Lee,  Ann", "Model Risk & Co", "Lee, Ann"], "cc by 4.0")
+    facts = valid(citation.cff())
+    assert facts["authors"] == [{"family-names": "Lee", "given-names": "Ann"}, {"name": "Model Risk & Co"}]
+    assert facts["license"] == "CC-BY-4.0" and r"{Lee, Ann and {Model Risk \& Co}}" in citation.bibtex()
+    with pytest.raises(CmlrsError, match="Give one of"):
+        cite(OWN, license="ours")
+
+
+def test_every_licence_on_offer_is_in_the_schema():
+    valid(cite(OWN).cff() + f"license: {json.dumps(LICENSES)}\n")
+
+
+@settings(max_examples=15)
+@given(st.sampled_from([ALL_HOSTILE, "1e3", "no", "2026-01-01", r"}\input{x}%"]) | st.text().filter(str.split))
+def test_any_title_stays_text(title):
+    citation = cite(titled(title))
+    assert valid(citation.cff())["title"] == " ".join(title.split())
+    line = citation.bibtex().splitlines()[2].removeprefix("  title = {{").removesuffix("}},")
+    assert not re.search(r"[\\{}%$#&_^~]", re.sub(r"\\text[a-z]+\{\}|\\[&%$#_]", "", line))
