@@ -11,7 +11,7 @@ from cmlrs.study.settings import FILE
 _EXAMPLE = content.ROOT / "eval" / "example"
 _CORPUS = "../../corpus_snapshot"  # as the example's study.toml names it
 _FILINGS = "filings"
-_IGNORED = (".env", "site/", "export/", "audit/", "sheets/", f"{RECORDS}/.lock")
+_IGNORED = (".env", "site/", "export/", "audit*/", "sheets/", f"{RECORDS}/.lock")
 
 
 def start_study(folder: str | os.PathLike[str]) -> Path:
