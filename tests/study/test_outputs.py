@@ -78,4 +78,5 @@ def test_a_study_of_named_files_runs_with_no_model(tmp_path, cli):
     assert {path: path.read_bytes() for path in tmp_path.glob("records/*.jsonl")} == before
     results = with_imported_ratings(load_results(tmp_path))
     assert [output.answers["Coupon"] for output in results.outputs] == ["right", "wrong"]
+    assert all(source.length for item in results.items for source in item.sources)
     assert (len(results.ratings), results.notice) == (1, "An illustration.")

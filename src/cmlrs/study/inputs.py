@@ -94,6 +94,18 @@ class Sources:
 
         return PassageIndex(self.documents)
 
+    @cached_property
+    def descriptions(self) -> list[Record]:
+        return [
+            {
+                "name": whole.name,
+                "sha256": sha256,
+                "length": len(whole.text),
+                "warnings": list(map(asdict, whole.warnings)),
+            }
+            for whole, sha256 in zip(self.documents, self.hashes, strict=True)
+        ]
+
     def input(self, recipe: Recipe) -> Input:
         """A recorded input stays in use while its files are unchanged, so a new reader costs a study nothing."""
         # Documents that fit are the same input whatever the room, so a change of models does not disturb them.
@@ -159,19 +171,12 @@ class Sources:
 
     def _described(self, shown: Sequence[Document], text: str) -> Iterator[Record]:
         end = 0
-        for document, whole, sha256 in zip(shown, self.documents, self.hashes, strict=True):
+        for document, whole in zip(shown, self.descriptions, strict=True):
             pages = []
             for page in document.pages:
                 start = text.index(page.text, end)
                 pages.append((page.number, page.label, start, end := start + len(page.text)))
-            yield {
-                "name": document.name,
-                "sha256": sha256,
-                "length": len(whole.text),
-                "shown": min(len(document.text), len(whole.text)),
-                "warnings": [asdict(warning) for warning in whole.warnings],
-                "pages": pages,
-            }
+            yield whole | {"shown": min(len(document.text), whole["length"]), "pages": pages}
 
 
 def _fits(tokens: int, recipe: Recipe) -> bool:

@@ -134,6 +134,14 @@ def _ratings(work: Work, case: Case, output: Output) -> Iterator[Rating | Failed
             yield under_retrieval_rule(rating, clause) if clause else rating
 
 
+def _checked_documents(work: Work, case: Case, outputs: list[Output]) -> list[Record]:
+    for output in outputs:
+        if output.text and output.findings is not None:
+            check = work.records.checks.get(case.check_key(output.id, output.text)) or {}
+            return check.get("documents") or case.sources.descriptions
+    return []
+
+
 def _sources(work: Work, case: Case, outputs: list[Output]) -> tuple[Source, ...]:
     """Each document, with how much of it the systems saw, and the least that judges saw for any output."""
     shown = case.shown if case.begun and case.generated else None
@@ -141,9 +149,10 @@ def _sources(work: Work, case: Case, outputs: list[Output]) -> tuple[Source, ...
     if case.begun and work.study.judges:
         judged = [case.judged(output.id, output.text) for output in outputs if output.text]
     known = shown or next(iter(judged), None)
+    documents = known.record["documents"] if known else _checked_documents(work, case, outputs)
     sources = []
     for place, (name, sha256) in enumerate(zip(case.sources.names, case.sources.hashes, strict=True)):
-        described = known.record["documents"][place] if known else {}
+        described = documents[place] if documents else {}
         sources.append(
             Source(
                 name,

@@ -142,6 +142,8 @@ class Case:
 
         documents = self.shown.documents if output.system in self._study.systems else self.sources.documents
         record = {"key": self.check_key(output, text), **output._asdict(), "checker": checker_version()}
+        if output.system not in self._study.systems:
+            record["documents"] = self.sources.descriptions  # A study with no models has no input to hold these.
         try:
             result = check(
                 text, documents, fields=self.brief.workflow.fields, key=self._answer_key, query=self.item.query
