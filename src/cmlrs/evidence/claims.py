@@ -6,8 +6,7 @@ from cmlrs.evidence.figures import Figure
 from cmlrs.evidence.mentions import Mention
 from cmlrs.evidence.readings import Match, Reading
 from cmlrs.evidence.scope import Scope
-from cmlrs.evidence.source import Source
-from cmlrs.evidence.statements import Span
+from cmlrs.evidence.source import Passage
 
 Fault = Literal["page", "document", "period", "label", "currency", "scale", "sign", "chance", "absent"]
 
@@ -20,7 +19,7 @@ class Claim(NamedTuple):
     is_fiscal: bool = False  # whether its years are fiscal ones, and not part of a date
     months: frozenset[tuple[int, int]] = frozenset()  # the year and month of each date that it is given for
     companions: tuple[Figure, ...] = ()  # the figures of its statement
-    quoted: tuple[tuple[Source, Span], ...] = ()  # the passages that its row or paragraph quotes verbatim
+    quoted: tuple[Passage, ...] = ()  # the passages that its row or paragraph quotes verbatim
 
 
 class Support(NamedTuple):

@@ -66,5 +66,10 @@ def significant_step(figure: Figure) -> float:
     return float(figure.step * 10 ** (len(digits) - len(digits.rstrip("0") or "0")))
 
 
+def exactly(figure: Figure) -> tuple[float, float]:
+    """The bounds of the number as printed, with no rounding."""
+    return figure.printed * (1 - _SLACK), figure.printed * (1 + _SLACK)
+
+
 def is_exact(value: float, stated: Figure) -> bool:
     return abs(abs(value) - abs(stated.value)) <= abs(value) * _SLACK

@@ -1,12 +1,16 @@
 """Amounts converted at an exchange rate that a source, the query or the output gives."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, permutations
 from typing import NamedTuple
 
 from cmlrs.evidence import formulas
 from cmlrs.evidence.figures import Figure
-from cmlrs.evidence.formulas import Formula, Operand
+from cmlrs.evidence.formulas import Formula, Operand, operand_of
+from cmlrs.evidence.readings import reading_of
+from cmlrs.evidence.source import Source
+from cmlrs.evidence.statements import Statement
 from cmlrs.evidence.units import SYMBOL, same_currency
 
 _RATE_BEFORE = re.compile(
@@ -15,6 +19,7 @@ _RATE_BEFORE = re.compile(
 _RATE_AFTER = re.compile(rf" ?(?:[A-Z]{{3}} ?/ ?[A-Z]{{3}}\b|(?:per|to the|/) ?(?:{SYMBOL}|euro|dollar|pound))")
 # From the largest unit to the smallest, which tells a rate's direction whichever way it is quoted.
 _BY_WORTH = ("GBP", "EUR CHF", "USD $", "SGD CAD AUD NZD", "PLN BRL AED SAR QAR ILS MYR", "DKK CNY HKD", "SEK NOK kr")
+_MOST = 4
 
 
 class Rate(NamedTuple):
@@ -28,6 +33,21 @@ def is_rate(text: str, figure: Figure) -> bool:
     return bool(
         _RATE_BEFORE.search(text, max(figure.start - 40, 0), figure.start) or _RATE_AFTER.match(text, figure.end)
     )
+
+
+def rates_in(sources: Sequence[Source], target: str | None, others: Iterable[str | None]) -> list[Rate]:
+    """The rates that sources quote for a pair of currencies, or else call an exchange rate."""
+    codes = sorted("USD" if code == "$" else code or "" for code in (target, *others))
+    names = [*(f"{one}/{other}" for one, other in permutations(codes, 2)), "exchange rate"]
+    places = ((source, at) for name in names for source in sources for at in islice(source.find_exactly(name), _MOST))
+    statements = ((source, statement) for source, at in places if (statement := source.layout.at(at)))
+    return list(islice((rate for source, statement in statements for rate in rates_of(source, statement)), _MOST))
+
+
+def rates_of(source: Source, statement: Statement) -> Iterator[Rate]:
+    for mention in source.mentions(statement):
+        if is_rate(source.text, mention.figure):
+            yield Rate(operand_of(reading_of(source, mention)), is_sourced=True)
 
 
 def conversions(target: Figure, amounts: Iterable[Operand], rates: list[Rate]) -> Iterator[Formula]:

@@ -11,7 +11,7 @@ from itertools import chain, combinations, product
 
 from cmlrs.evidence import formulas, periods, vocabulary
 from cmlrs.evidence.comparison import bounds, is_exact, rounds_to
-from cmlrs.evidence.conversion import Rate, conversions
+from cmlrs.evidence.conversion import Rate, conversions, rates_in
 from cmlrs.evidence.figures import Figure
 from cmlrs.evidence.formulas import Formula, Operand, operand_of
 from cmlrs.evidence.ledger import Item, Ledger
@@ -21,7 +21,7 @@ from cmlrs.evidence.units import same_currency
 _WORDS = {
     "sum": r"total|combin|together|\bsum\b|\bplus\b|in all\b|between them|all[ -]in\b|cumulat|liquidity| and | \+ ",
     "difference": r"\bnet\b|\bless\b|minus|\bafter\b|exclud|\bex-|remain|\brest\b|leav|differen|\bgap\b|exce[se]|spread"
-    r"|headroom|\bthan\b|above|below|working capital|free cash|short of|undrawn|available|unused",
+    r"|headroom|\bthan\b|above|below|working capital|free cash|short of|of which|undrawn|available|unused",
     "change": r"chang|grow|grew|increas|decreas|declin|\brose\b|\bris(?:e|ing)|\bf[ae]ll|drop|\bup\b(?! to)|\bdown\b"
     r"|higher|lower|\byoy\b|y/y|year.o(?:n|ver).year|premium|discount|varian|delta|δ|improv|widen|narrow|expan|contract"
     r"|compress|above|below|reduc|jump|slip|climb|shr[ai]nk|sw[iu]ng|\bvs\b|upside|\badd(?:ed|ing)|differen|\bgain|ahead|(?:less|more) than",
@@ -160,12 +160,18 @@ class _Derivation:
 
     def _amounts(self) -> Iterator[Formula]:
         operands, figure = self.operands, self.figure
-        if self.rates and figure.currency:
+        foreign = {
+            other.figure.currency
+            for other in operands.beside
+            if not same_currency(other.figure.currency, figure.currency)
+        }
+        rates = self.rates + (rates_in(self.item.claim.scope.sources, figure.currency, foreign) if foreign else [])
+        if rates and figure.currency:
             same = (
                 other for other in operands.nearest_first if other.claim.scope.sources == self.item.claim.scope.sources
             )
-            yield from conversions(figure, (other.operand for other in (*operands.beside, *same)), self.rates)
-            yield from conversions(figure, map(operand_of, operands.related.named), self.rates)
+            yield from conversions(figure, (other.operand for other in (*operands.beside, *same)), rates)
+            yield from conversions(figure, map(operand_of, operands.related.named), rates)
         if self.asks("change"):
             for new, old, sure in operands.steps(operands.like(operands.beside)):
                 if same_currency(new.currency, figure.currency):

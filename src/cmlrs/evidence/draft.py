@@ -10,7 +10,7 @@ from cmlrs.evidence.layout import Layout
 from cmlrs.evidence.mentions import Mention, read_mentions
 from cmlrs.evidence.references import Reference
 from cmlrs.evidence.statements import Span, Statement
-from cmlrs.evidence.terms import fold, terms
+from cmlrs.evidence.terms import fold, stems, terms
 from cmlrs.evidence.units import NO_UNITS, Units, declared_units
 
 Cited = tuple[Reference, ...]
@@ -28,6 +28,7 @@ _SAYS = re.compile(
     r"\b(?:sa(?:ys?|id)|state[sd]?|reads?|notes?|describe[sd]|warn(?:s|ed)|calls|called|cites|wr[io]tes?|quot\w+)\b"
 )
 _ORDINAL_HEADING = frozenset(("", "rank", "no", "nr", "ranking", "order", "id", "step", "item", "tranche", "note"))
+_ABOUT_THE_OUTPUT = stems("confidence relevance rank token")
 _MOST_CITED = 24  # references that one statement can rest on
 
 
@@ -100,6 +101,8 @@ class Draft:
             return bool(mention.label) and not statement.is_heading and not _is_interim(mention)
         if figure.kind != "number" or figure.scale:
             return True
+        if not mention.label.isdisjoint(_ABOUT_THE_OUTPUT):
+            return False
         if references.is_citing_column(statement) or (statement.is_heading and statement.in_table):
             return False
         if not figure.text.isdigit():

@@ -74,7 +74,7 @@ _PART_OF_CODE = re.compile(r"[A-Za-z_]|-[A-Z]\b|\([a-z]\)|:\d|-\d+-\d|-\d{4}")
 _FRACTION = re.compile(r"[ -]?(?:([1357])/([248])(?=\s?%)|([¼½¾⅛⅜⅝⅞]))")
 _FRACTIONS = dict(zip("⅛¼⅜½⅝¾⅞", (n / 8 for n in range(1, 8)), strict=True))
 _RANGE = re.compile(r"\s?[-–—]\s?| to |(?P<between> and )|,? (?:n?or|but not?|and not?) more than ")
-_UNIT_WORDS = ("day", "week", "month", "year", "percent", "per cent", "illion", "times", "basis")
+_UNIT_WORD = re.compile(r"day|week|month|year|per ?cent|illion|times|basis")
 _LETTERS = re.compile(r"[A-Za-z]+")
 
 
@@ -217,6 +217,8 @@ def _bare(text: str, figure: Figure, written: str, before: re.Match[str]) -> Fig
         return Figure(start, start + 4, written, "year", figure.printed)
     if _PART_OF_CODE.match(text, figure.end) or written.isdigit() and written[0] == "0" and len(written) > 1:
         return None
+    if start > 1 and text[start - 1] in "'’":
+        return None  # Q1'26
     if start > 1 and text[start - 1] in "-/:#§_" and (text[start - 1] in "#§" or text[start - 2].isalpha()):
         return None
     if start > 1 and text[start - 1] == "-" and len(written) > 3 and written.isdigit() and text[start - 2].isdigit():
@@ -265,7 +267,7 @@ def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
 def _spelled(text: str, start: int, end: int) -> list[Figure]:
     """Numbers in words, when a unit follows: "five years", "two billion dollars"."""
     lower = text[start:end].lower()
-    if not any(unit in lower for unit in _UNIT_WORDS) or numerals.WORDS.keys().isdisjoint(_LETTERS.findall(lower)):
+    if not _UNIT_WORD.search(lower) or numerals.WORDS.keys().isdisjoint(_LETTERS.findall(lower)):
         return []
     figures: list[Figure] = []
     for word in _LETTERS.finditer(text, start, end):

@@ -11,18 +11,22 @@ from typing import NamedTuple
 from cmlrs.evidence import vocabulary
 from cmlrs.evidence.mentions import Mention
 from cmlrs.evidence.source import Source
-from cmlrs.evidence.terms import CHANGE, Terms, stems
+from cmlrs.evidence.terms import CHANGE, NO_TERMS, Terms, stems
 
 SLIGHT = stems("total net annual common stockholder attributable")  # often added or left out with no change of meaning
 PERIODS = stems("quarter halfyear ninemonths qone qtwo qthree qfour")
 
 _OPPOSITES = [stems(words) for words in vocabulary.OPPOSITES]
 _QUALIFIERS = stems(vocabulary.QUALIFIERS)
-_CHANGE, _DILUTED = stems(CHANGE), stems("diluted")
+_CHANGE, _DILUTED, _TOTAL = stems(CHANGE), stems("diluted"), stems("total")
+_ADJUSTED = stems("adjusted")
 _LIGHT = 0.25  # the weight of a term for a period or a change, which many different figures share
 _AROUND, _SETTING = 0.15, 0.1  # the weights of a stated figure's other words, against up to 1 for its label
 _IN_SENTENCE, _IN_SETTING = 0.65, 0.55  # the worth of finding a word there, against 1 for the source's label
-_ROW_TERMS = 8  # a longer name, in a flattened table, has swallowed the column headings
+_IN_TOTAL = 0.9  # likewise for the caption of a row that is only called "Total"
+_ROW_TERMS = 5
+_PARAGRAPH = 1200  # characters, in text that has lost its line breaks
+_UNDER_TITLE = 12  # segments
 _ROW_LENGTH = 60  # characters of a row's label
 _MOST_SEGMENTS = 400  # that one term may nominate
 
@@ -67,6 +71,10 @@ class Label:
         return self.stated.label | self.stated.around | self.stated.setting
 
     @cached_property
+    def _spoken(self) -> Terms:
+        return self.stated.label | self.stated.around | self.stated.title | self.source.name_terms
+
+    @cached_property
     def own(self) -> dict[str, float]:
         """The share of the label that each term carries, of those that the source uses."""
         total = sum(self._weights.values())
@@ -104,7 +112,9 @@ class Label:
         fit = self._fits.get(mention.figure.start)
         if fit is None:
             said, shares, own = self.said, self._shares, self.own
-            presence = dict.fromkeys(mention.setting & said, _IN_SETTING)
+            presence_of_setting = _IN_TOTAL if mention.name == _TOTAL else _IN_SETTING
+            presence = dict.fromkeys(mention.setting & said, presence_of_setting)
+            presence.update(dict.fromkeys(mention.title & said, max(_IN_SENTENCE, presence_of_setting)))
             presence.update(dict.fromkeys(mention.around & said, 1.0 if mention.is_alone else _IN_SENTENCE))
             presence.update(dict.fromkeys(mention.label & said, 1.0))
             credit = {term: shares[term] * presence[term] for term in sorted(presence)}
@@ -115,7 +125,7 @@ class Label:
 
     def _precision(self, mention: Mention) -> float:
         name = mention.name - SLIGHT or mention.name
-        return len(name & self.said) / len(name) if name else 0.0
+        return len(name & self._spoken) / len(name) if name else 0.0
 
     @cached_property
     def _opposed(self) -> list[tuple[Terms, Terms]]:
@@ -138,14 +148,6 @@ class Label:
     def is_all_in(self, mention: Mention) -> bool:
         return self.fit(mention).recall > 0.95 and len(self.own) == len(self.stated.label)
 
-    def overlaps(self, segments: set[int]) -> dict[int, float]:
-        """The share of the label that each segment has."""
-        scores = dict.fromkeys(segments, 0.0)
-        for term, weight in self.own.items():
-            for segment in segments & self.source.segments_with(term):
-                scores[segment] += weight
-        return scores
-
     def best_segments(self, count: int, with_numbers: bool = True) -> list[int]:
         """The rows and sentences that have most of the label, the shortest first, and some more short rows."""
         source, nominated = self.source, set[int]()
@@ -154,10 +156,21 @@ class Label:
             segments = segments & source.segments_with_numbers if with_numbers else segments
             if len(segments) <= _MOST_SEGMENTS or not nominated:
                 nominated.update(sorted(segments)[:_MOST_SEGMENTS])
-        ranked = [(score, -source.wordiness(each), -each) for each, score in self.overlaps(nominated).items()]
+        ranked = [
+            (score, -source.wordiness(each), -each) for each, score in source.overlaps(nominated, self.own).items()
+        ]
         rows = [(score + length / 200, each) for score, length, each in ranked if -length < _ROW_LENGTH]
         best = [each for *_, each in (*nlargest(count, ranked), *nlargest(count // 2, rows))]
-        return [-each for each in dict.fromkeys(best)]
+        return list(dict.fromkeys([*(-each for each in best), *(self._under_titles() if with_numbers else ())]))
+
+    def _under_titles(self) -> list[int]:
+        """The first segments with a number under the heading that has most of the label."""
+        source = self.source
+        scores = source.overlaps(source.title_segments, self.own)
+        title = max(scores, key=lambda segment: (scores[segment], -segment), default=None)
+        if title is None or scores[title] < 0.6:
+            return []
+        return [each for each in range(title + 1, title + _UNDER_TITLE) if each in source.segments_with_numbers][:4]
 
     def is_unassailable(self, held: Mention, by_neighbours: bool) -> bool:
         """Whether `prefers` would turn down any rival in the same table or paragraph, or any further off."""
@@ -166,7 +179,7 @@ class Label:
             return False
         if held.is_alone and (ours.precision <= 0.5 or not _QUALIFIERS.isdisjoint(held.around - self.said)):
             return False
-        return ours.recall > 0.85 if by_neighbours else ours.recall > 0.7 or ours.precision == 1
+        return ours.recall > 0.9 if by_neighbours else ours.recall > 0.82 or ours.precision == 1
 
     def prefers(self, rival: Mention, held: Mention, is_unlikely: bool = False) -> bool:
         """Whether the label clearly belongs to `rival`, and not to the figure that has the stated value.
@@ -176,15 +189,38 @@ class Label:
         theirs, ours = self.fit(rival), self.fit(held)
         if theirs.recall < 0.3 or theirs.contradicts or not theirs.credit.keys() >= self.own.keys() & _QUALIFIERS:
             return False
+        if rival.move and not held.move and not self.stated.label >= _CHANGE:
+            return False
+        if (
+            _is_garbled(rival)
+            or _is_garbled(held)
+            or self.own.keys().isdisjoint(rival.label | rival.title | (rival.around if rival.is_cell else NO_TERMS))
+        ):
+            return False
         gain = sum([max(worth - ours.credit.get(term, 0.0), 0.0) for term, worth in theirs.credit.items()])
         contest = _Contest(theirs, ours, gain, gain - theirs.score + ours.score)
         if ours.contradicts:
             return theirs.recall >= 0.5 and contest.is_no_worse and theirs.precision >= min(ours.precision, 0.5)
         if held.is_alone and self._is_other_row(rival, held, contest):
             return True
-        if theirs.recall >= 0.85 and contest.is_won_by(0, 0.01) and self._lacks_decisive(held) & rival.label:
+        if (
+            theirs.recall >= 0.85
+            and contest.is_won_by(0, 0.01)
+            and self._lacks_decisive(held) & (rival.label | rival.around & _ADJUSTED)
+        ):
             return True
-        return theirs.recall >= 0.5 and _wins_on_words(rival, held, contest, is_unlikely)
+        if not is_unlikely and _share_a_line(rival, held) and self._is_closer(rival, held, contest):
+            return True
+        is_telling = len(theirs.credit.keys() & self.own.keys()) > 1 or theirs.precision >= 0.6
+        least = 0.8 if rival.figure.kind in ("date", "duration") else 0.4  # Documents are full of dates and terms.
+        return is_telling and theirs.recall >= least and _wins_on_words(rival, held, contest, is_unlikely)
+
+    def _is_closer(self, rival: Mention, held: Mention, contest: _Contest) -> bool:
+        """Two figures of one sentence or row share their surroundings, so only their own words tell them apart."""
+        theirs, ours = self.own.keys() & rival.label, self.own.keys() & held.label
+        gained = sum(self.own[term] for term in sorted(theirs - ours))
+        is_dominant = theirs >= ours - SLIGHT and contest.theirs.precision >= contest.ours.precision
+        return is_dominant and gained >= 0.25 and contest.theirs.recall >= 0.7
 
     def _is_other_row(self, rival: Mention, held: Mention, contest: _Contest) -> bool:
         """Whether the label names the rival's row, or the same row under a heading that does not qualify it."""
@@ -193,7 +229,7 @@ class Label:
         if rival.name == held.name:
             return held.is_cell and not _QUALIFIERS.isdisjoint(held.around - rival.around - self.said)
         name = rival.name - SLIGHT - PERIODS
-        is_loose = contest.ours.precision <= 0.5 and len(held.name) <= _ROW_TERMS
+        is_loose = contest.ours.precision <= 0.5
         return (
             bool(name)
             and name <= self.stated.label
@@ -204,7 +240,17 @@ class Label:
     def _lacks_decisive(self, held: Mention) -> Terms:
         """The label's terms that pick one of several like figures, such as a series of notes, and that `held` lacks."""
         lacking = (self._series | self.stated.label & _DILUTED) - held.label
-        return lacking - held.around if held.is_alone else lacking
+        lacking -= held.around if held.is_alone else NO_TERMS
+        return lacking | (self.stated.label & _ADJUSTED) - held.label - held.around - held.setting
+
+
+def _is_garbled(mention: Mention) -> bool:
+    """In a flattened table, the name of the first row swallows the column headings."""
+    return mention.is_alone and not mention.is_cell and len(mention.name) > _ROW_TERMS
+
+
+def _share_a_line(one: Mention, other: Mention) -> bool:
+    return one.statement.line == other.statement.line if one.statement.in_table else one.statement is other.statement
 
 
 def _wins_on_words(rival: Mention, held: Mention, contest: _Contest, is_unlikely: bool) -> bool:
@@ -213,10 +259,22 @@ def _wins_on_words(rival: Mention, held: Mention, contest: _Contest, is_unlikely
         is_apart = ours.recall < 0.5 or (rival.statement.start == held.statement.start and len(rival.name) > 1)
         return is_apart and theirs.precision >= 0.75 and ours.precision <= 0.5 and contest.is_won_by(0.3, 0.25)
     if ours.recall < 0.3 and ours.precision < 1:
-        return contest.is_won_by(0.45, 0.3)
+        return contest.is_won_by(0.42, 0.3)
+    if (
+        theirs.recall >= 0.85
+        and contest.loss < 0.01
+        and contest.lead >= 0.18
+        and ours.precision < 1
+        and theirs.precision >= ours.precision
+    ):
+        return any(worth >= 0.18 and term not in ours.credit for term, worth in theirs.credit.items())
+    if theirs.recall < 0.5:
+        return False
     is_complete = theirs.recall >= 0.9 and contest.lead >= 0.4
     if theirs.precision < max(ours.precision, 0 if is_complete else 0.5):
         return False
-    if rival.statement.block == held.statement.block:
+    if rival.statement.block == held.statement.block and (
+        held.statement.in_table or abs(rival.figure.start - held.figure.start) < _PARAGRAPH
+    ):
         return contest.is_won_by(0.15, 0.12)
     return ours.precision < 1 and contest.is_won_by(0.3, 0.25)

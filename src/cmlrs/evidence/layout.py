@@ -18,7 +18,7 @@ _SENTENCE_END = re.compile(
 _ABBREVIATION = re.compile(
     r"(?i:\b(?:[a-z]|pp|no|nos|inc|corp|co|ltd|vs|mr|ms|mrs|dr|st|approx|cf|incl|excl|sec|reg))\Z"
 )
-_BULLET = re.compile(r"\s*(?:[-*+•·▪◦>]|\(?\w{1,3}[.)]|\[\^?\w{1,12}\]:?)\s")
+_BULLET = re.compile(r"\s*(?:[-*+•·▪◦●○■➢>]|\(?\w{1,3}[.)]|\[\^?\w{1,12}\]:?)\s")
 _HEADING = re.compile(r"\n(#{1,6}) ")
 _ROW_OF_NUMBERS = re.compile(r"[\d)%] (?=[A-Z][a-z])")
 _UNITS_NOTE = re.compile(

@@ -1,7 +1,7 @@
 """A figure together with what its sentence or table says it is. Outputs and sources are read alike."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cmlrs.evidence import periods, vocabulary
 from cmlrs.evidence.figures import Figure, figures_between, gaps_around
@@ -10,11 +10,18 @@ from cmlrs.evidence.statements import Statement
 from cmlrs.evidence.terms import CHANGE, NO_TERMS, Terms, stems, terms
 
 _CLAUSE_END = re.compile(
-    r"[;,:(•—|]|\s(?:and|but|while|whereas|compared|versus|vs|against|with|which|or|plus|-|–)\s|\)"
+    r"[;,:(•—|]|\s(?:and|but|while|whereas|compared|versus|vs|against|with|which|or|plus|if|unless|when|subject|-|–)\s|\)"
 )
-_RUNS_ON = re.compile(r"\s*(?:(?:in )?(?:aggregate )?(?:principal )?(?:amount )?(?:of (?:our |its |the )?)?)\s*")
+_RUNS_ON = re.compile(r"(?i)\s*(?:(?:in )?(?:aggregate )?(?:principal )?(?:amount )?(?:of (?:our |its |the )?)?)\s*")
 _NAMING_ASIDE = re.compile(r" {0,3}\((?:20\d\d|[A-Za-z])[A-Za-z -]{2,30}\)")
 _NEXT_PHRASE = re.compile(r"\s(?:at|to|from)\s(?:[a-z]+\s){0,5}\Z|\s(?:is|are|was|were|by)\s")
+_SECURITY = re.compile(  # A rate before these words is a coupon, whatever else the sentence is about.
+    r"\s{1,4}(?:(?i:senior|secured|unsecured|convertible|exchangeable|subordinated|fixed|rate|green|20\d\d)\s){0,4}"
+    r"(?i:notes|bonds|debentures)\b(?:\sdue\s(?:\w+\s)?20\d\d)?"
+)
+_SHORT_SUBJECT = 5  # terms
+_LIST_COMMA = re.compile(r",? and |, ")
+_COUPON = terms("coupon")
 _NAMING_END = re.compile(r"\b(?:of|was|were|is|are)\s+\Z")
 _MODIFIER = re.compile(r"\s*(?:(?:of|in|for|per|from|on|at|a|to|due|aggregate|principal|during|under)\b|[A-Z])")
 _TWO_WORDS = re.compile(r"\s*\S+\s+\S+")
@@ -62,6 +69,11 @@ class Mention:
         return terms(self.statement.heading) | terms(self.statement.previous)
 
     @property
+    def title(self) -> Terms:
+        """Of the nearest heading, or its table's caption."""
+        return terms(self.statement.heading.partition("\n")[0])
+
+    @property
     def is_cell(self) -> bool:
         return self.is_alone and self.statement.place is not None
 
@@ -101,6 +113,8 @@ def read_mentions(text: str, statement: Statement, decimal_comma: bool) -> list[
             return [_cell(everything[0], statement)]
     figures = [figure for figure in everything if not _is_period(text, start, figure)]
     mentions = _phrases(text, statement, figures) if figures else []
+    if len(mentions) > 1 and text.find("respectively", start, end) >= 0:
+        mentions = [each for run in periods.listed_runs(text, figures) for each in _respective(text, mentions[run])]
     if len(figures) < len(everything):
         around = terms(text[start:end])
         for figure in (figure for figure in everything if _is_period(text, start, figure)):
@@ -174,12 +188,16 @@ def _phrases(text: str, statement: Statement, figures: list[Figure]) -> list[Men
         if place and not move and _continues_move(gaps[place], figures[place - 1], figure):
             move = mentions[-1].move
         carries_on = place and not ended and figure.is_quantity and figures[place - 1].is_quantity
-        if not carries_on or terms(before) - _CHANGE:
+        if not carries_on or terms(before) - _CHANGE or (terms(after) and len(terms(subject)) > _SHORT_SUBJECT):
             subject = before
         elif mentions[-1].move:
             subject = mentions[-1].wording[-_REACH_BEFORE:]  # "a 10% fall in revenue, to $5 million"
         wording = f"{subject} {after}".strip()
         name = terms(wording) - _CHANGE | (_CHANGE if move else NO_TERMS)
+        if figure.kind == "percent" and (security := _SECURITY.match(gaps[place + 1])):
+            coupon = terms(security[0]) | _COUPON
+            mentions.append(Mention(figure, statement, coupon, coupon, around, NO_YEARS, False, 0, security[0], False))
+            continue
         if any(map(str.isdigit, terms(after))):  # The series named after a figure is its own.
             name -= set(filter(str.isdigit, name)) - terms(after)
         label = name | cell_label if not place or len(figures) == 2 and not name else name
@@ -189,6 +207,23 @@ def _phrases(text: str, statement: Statement, figures: list[Figure]) -> list[Men
             name, wording = terms(statement.row), statement.row
         mentions.append(Mention(figure, statement, name, label, around, known, bool(own), move, wording, in_row))
     return mentions
+
+
+def _respective(text: str, run: list[Mention]) -> list[Mention]:
+    """Give each of a list of figures its own item of the list before it: "A and B were $5 and $4, respectively"."""
+    first = run[0]
+    before = text[max(first.statement.start, first.figure.start - 2 * _REACH_BEFORE) : first.figure.start]
+    items = _LIST_COMMA.split(before)[-len(run) :]
+    if len(run) < 2 or len(items) < len(run) or first.years != run[1].years:
+        return run
+    items[0], items[-1] = " ".join(items[0].split()[-3:]), " ".join(items[-1].split()[:3])
+    names = [terms(item) for item in items]
+    listed = NO_TERMS.union(*names)
+    shared = NO_TERMS.union(*(each.name for each in run)) - listed
+    return [
+        replace(each, name=name | shared, label=name | shared, wording=item)
+        for each, name, item in zip(run, names, items, strict=True)
+    ]
 
 
 def _touches(gaps: list[str], figures: list[Figure], place: int) -> bool:

@@ -44,6 +44,8 @@ def numeral_value(numeral: str, decimal_comma: bool = False) -> tuple[float, int
         return None
     if numeral.isdigit():
         return float(numeral), 0
+    if not decimal_comma and _ENGLISH.fullmatch(numeral) and numeral[:2] != "0,":
+        return float(numeral.replace(",", "")), len(numeral.partition(".")[2])
     digits = numeral.translate(_GROUPING)
     english = digits.isdigit() or (_ENGLISH.fullmatch(digits) and not digits.startswith("0,"))
     if english and not (decimal_comma and _EUROPEAN.fullmatch(digits) and not digits.startswith("0.")):

@@ -213,7 +213,7 @@ class Operands:
             groups = self._periods(reading) if over_time or len(self.related.years) > 1 else []
             column = self.related.in_column(reading)
             groups += [[reading, *column], *([reading, other] for other in column[:2] if len(column) > 1)]
-            groups.append(self.related.sharing_label(reading))
+            groups += [self.related.sharing_label(reading), self.related.touching_label(reading)]
             groups += ([reading, other] for other in self.related.in_row(reading)[:2])
             groups += ([reading, other] for other in self.related.named_besides(reading)[:1] if other.mention.is_alone)
             alike = (group for group in groups if len({each.kinds[0] == "percent" for each in group}) == 1 < len(group))

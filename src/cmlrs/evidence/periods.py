@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from cmlrs.evidence.figures import Figure, figures_between
@@ -16,7 +17,7 @@ _YEAR = re.compile(
     r"(?:19|20)\d\d(?<![\d$€£.,]\d{4})(?![,.]?\d|\s?%)(?:[/-](?P<next>\d\d)(?![\d/-]))?"
     r"|(?:FY|Q[1-4]|[1-4]Q|H[12]|[12]H)\s?['’]?(?P<short>[0-3]\d)(?![,.]?\d|\s?%)"
 )
-_LISTED = re.compile(r"\s*(?:,|/|,?\s*and|,?\s*or)\s*")
+_LISTED = re.compile(r"\s*(?:,|/|,?\s*and)\s*")
 _BREAK = re.compile(
     r"[;:,]|\b(?:and|but|while|whereas|compared?|versus|vs|against|from|than|over|to|up|down|since)\b|\( ?\w+ \w"
 )
@@ -94,7 +95,8 @@ def years_of(text: str, start: int, end: int, figures: Sequence[Figure]) -> list
     for place, figure in enumerate(figures):
         if place not in assigned:
             floor = figures[place - 1].end if place else start
-            free = [year for year in years if year.end <= figure.start and year not in taken]
+            earlier = (year for year in years if year.end <= figure.start and year not in taken)
+            free = [year for year in earlier if not _is_aside(text, year, figure)]
             compared = _looks_back(text, floor, end, figure) and not (free and free[-1].start >= floor)
             assigned[place] = NO_YEARS if compared else _leading(text, start, free)
     return [assigned[place] for place in range(len(figures))]
@@ -118,20 +120,22 @@ def _looks_back(text: str, floor: int, end: int, figure: Figure) -> bool:
     )
 
 
+def listed_runs(text: str, figures: Sequence[Figure]) -> list[slice]:
+    """The figures, cut into lists such as "$5, $4 and $3"; most lists have one member."""
+    starts = [
+        place
+        for place, figure in enumerate(figures)
+        if not place
+        or figure.kind != figures[place - 1].kind
+        or not _LISTED.fullmatch(text, figures[place - 1].end, figure.start)
+    ]
+    return [slice(*edges) for edges in pairwise([*starts, len(figures)])]
+
+
 def _paired(text: str, figures: Sequence[Figure], years: list[_Year]) -> dict[int, Years]:
     """Match a list of figures with a list of years: "$5 and $4 in 2019 and 2018, respectively"."""
-    runs: list[list[int]] = []
-    for place, figure in enumerate(figures):
-        if (
-            place
-            and figure.kind == figures[place - 1].kind
-            and _LISTED.fullmatch(text, figures[place - 1].end, figure.start)
-        ):
-            runs[-1].append(place)
-        else:
-            runs.append([place])
     paired: dict[int, Years] = {}
-    for run in (run for run in runs if len(run) > 1):
+    for run in (range(each.start, each.stop) for each in listed_runs(text, figures) if each.stop > each.start + 1):
         after = [year for year in years if year.start > figures[run[-1]].start]
         before = [year for year in years if year.start < figures[run[0]].start]
         listed = after[: len(run)] if len(after) >= len(run) and len(before) != len(run) else before[-len(run) :]
@@ -149,6 +153,11 @@ def _trailing(text: str, figure: Figure, limit: int, years: list[_Year]) -> _Yea
         return None
     gap = _DATE_COMMA.sub("", text[figure.end : year.start])
     return None if _BREAK.search(gap) else year
+
+
+def _is_aside(text: str, year: _Year, figure: Figure) -> bool:
+    """Whether the year opens brackets that close before the figure: "(2024: $4m), or $5m"."""
+    return text[year.end : year.end + 1] == ":" and text.find(")", year.end, figure.start) >= 0
 
 
 def _leading(text: str, start: int, years: list[_Year]) -> Years:

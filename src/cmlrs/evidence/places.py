@@ -7,16 +7,16 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from cmlrs.documents.document import is_capital_heading
-from cmlrs.evidence.references import COVER, Reference
+from cmlrs.evidence.references import COVER, TITLE_PARTS, Reference
 from cmlrs.evidence.source import Source
 from cmlrs.evidence.statements import Span
 from cmlrs.evidence.terms import fold
 
-_TITLE_PARTS = re.compile(r"\s*(?:[—→>›]|\s[–/-]\s|–|--|:\s)\s*")
 _PAGE_LABEL = re.compile(r"(?:([A-Z]{1,3})-)?(\d+)")
 _NUMBERED_HEADING = re.compile(
     r"\n[# |]{0,8}(?i:(item|note|section|article|annex|appendix)\s+)?(\d{1,3}[A-C]?(?:\.\d{1,2}){0,3}|[IVX]{1,5}|[A-H])(?=[\s.:)–—-])[^\n]{0,200}"
 )
+_REFERS_ON = re.compile(r"(?i:\bpages?\b|\bitem 1[5-9]\b|\bF-\d|set forth|appear|included)")
 _COVER_PAGES = 3
 _SPILL = 9000  # characters that a section may run past a later heading, whose rank was only guessed from its type
 _MOST_MENTIONS = 200
@@ -100,7 +100,9 @@ def _numbered_section(source: Source, name: str) -> list[Place]:
             if heading[2].upper() == number:
                 later = (other for other in series[place + 1 :] if not f"{other[2]}.".startswith(f"{number}."))
                 span = heading.start(), next((other.start() for other in later), len(source.text))
-                refers_on = span[1] - span[0] < 1500 and word == "item"  # The statements often follow the last item.
+                refers_on = span[1] - span[0] < 1500 and _REFERS_ON.search(
+                    source.text, *span
+                )  # The statements often follow the last item.
                 places.append(Place(source, None if refers_on or not kind else span, heading.start() + 1))
         if places:
             return places
@@ -118,13 +120,17 @@ def _is_heading(found: re.Match[str]) -> bool:
 
 def _titled_section(source: Source, title: str) -> list[Place]:
     """Every part of a title such as "The Offering – Interest" must exist; the first says where."""
-    parts = [words for part in _TITLE_PARTS.split(title) if (words := fold(part).split())]
+    named = (part for part in TITLE_PARTS.split(title) if not part.strip()[:1].islower())  # The rest only describe.
+    parts = [words for part in named if (words := fold(part).split())]
+    if parts and parts[0][0] == COVER:
+        return list(_pages(source, COVER, COVER))
     mentions = [source.find_words(words, _MOST_MENTIONS) for words in parts]
     if not mentions or not all(mentions):
         return []
     spans = [(start, _section_end(source, start, end)) for start, end in mentions[0]]
     places = [Place(source, (start, end), start) for start, end in spans if end]
-    return places or [Place(source, None, mentions[0][0][0])]
+    in_title_case = (start for start, end in mentions[0] if source.text[start:end].rpartition(" ")[2][0].isupper())
+    return places or [Place(source, None, next(in_title_case, mentions[0][0][0]))]
 
 
 def _section_end(source: Source, start: int, end: int) -> int:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from cmlrs.evidence.comparison import bounds, is_exact, same_date_or_code
 from cmlrs.evidence.figures import DAYS, Figure
 from cmlrs.evidence.mentions import Mention
-from cmlrs.evidence.source import Source
+from cmlrs.evidence.source import Passage, Source
 from cmlrs.evidence.terms import stems
 from cmlrs.evidence.units import Units, same_currency
 
@@ -35,6 +35,10 @@ class Reading(NamedTuple):
     @property
     def start(self) -> int:
         return self.mention.figure.start
+
+    @property
+    def passage(self) -> Passage:
+        return Passage(self.source, (self.start, self.mention.figure.end))
 
 
 class Match(NamedTuple):

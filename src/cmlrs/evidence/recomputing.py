@@ -112,9 +112,20 @@ def _derive(items: list[Item], ledger: Ledger, text: str, rates: list[Rate]) -> 
     derived = False
     for item in items:
         if not (item.formula or item.objection or item.is_result) and item.invites_formula:
-            item.formula = _restated(item, ledger) or derive(item, text, ledger, rates)
+            formula = _restated(item, ledger) or derive(item, text, ledger, rates)
+            item.formula = formula if formula and not _is_miscited(item, formula) else None
             derived |= item.formula is not None
     return derived
+
+
+def _is_miscited(item: Item, formula: Formula) -> bool:
+    """A figure that is cited to the wrong page stays so, unless that page has what it was worked out from."""
+    reading = formula.reading
+    return (
+        item.support.fault == "page"
+        and item.support.is_firm
+        and not (reading and item.claim.scope.overlaps(reading.passage))
+    )
 
 
 def _restated(item: Item, ledger: Ledger) -> Formula | None:

@@ -23,6 +23,7 @@ class Reference(NamedTuple):
 
 
 COVER = "cover"
+TITLE_PARTS = re.compile(r" ?(?:[—→>›–]|--) ?| [/-] |: ")
 _LABEL = r"(?:[A-Z]{1,3}[-‑–]\d{1,3}|\d{1,4}|[ivx]{1,6})(?![\w%]|[.,]\d)"
 _RANGE = rf"({_LABEL})(?:\s?(?:[-–—]|to|through)\s?({_LABEL}))?"
 _MORE = rf"(?:(?:,\s?|,?\s(?:and|&)\s)(?!\d{{4}}){_RANGE}(?!\s(?!of|in|and|for)[a-z])){{0,12}}"
@@ -56,6 +57,9 @@ _CITING_HEADING = frozenset(
 _QUOTING_HEADING = frozenset("quote quotes quotation excerpt passage verbatim snippet".split())
 _INTRODUCED = re.compile(r"(?i:\b(?:sources?|see|per|in|under|at|cf|refs?|section|heading|from)\W{1,4})\Z")
 _SOURCE_LINE = re.compile(r"[\s>(\[—–-]{0,12}(?i:(?:sources?|citations?|references?|refs?)(?: \w+)?\s{0,4}:|see\s)")
+_NOT_IN_TITLE = re.compile(r"[$€£%…]|\.\.\.|\d, \d{4}")
+_STATUTE_BEFORE = re.compile(r"(?:IRC|Code|U\.S\.C\.|Act|DGCL),? \Z")
+_STATUTE_AFTER = re.compile(r" of (?:the )?(?:[A-Z][\w.-]{0,20} ){0,5}(?:Act|Code|Law|DGCL|Regulation|Directive|ERISA)")
 _SMALL_WORDS = frozenset("a an and as at by for from in of on or the to upon with under per s".split())
 _WORD = re.compile(r"[A-Za-z]+")
 
@@ -124,7 +128,8 @@ def _marked(text: str, statement: Statement, citing: bool) -> Iterator[Reference
             yield Reference(start, end, "footnote", tuple((mark, mark) for mark in re.split(", ?", found["footnote"])))
         elif citing or _is_cited(text, statement, start):
             if found["section"]:
-                yield _one(start, end, "section", found["section"])
+                if not (_STATUTE_BEFORE.search(text, max(start - 9, 0), start) or _STATUTE_AFTER.match(text, end)):
+                    yield _one(start, end, "section", found["section"])
             else:
                 yield Reference(start, end, "page", _ranges(found["label"]) if found["label"] else ((COVER, COVER),))
 
@@ -182,11 +187,19 @@ def quoted_spans(text: str, statements: Sequence[Statement]) -> list[Span]:
 
 
 def _is_title(text: str, statement: Statement, quote: Span, citing: bool) -> bool:
+    """Whether quoted words name a section: "Use of Proceeds", or "Covenants — Change of control"."""
     start, end = quote
-    named = text[end + 1 : end + 12].lstrip().startswith(("section", "row", "table"))
-    if not named and not _in_title_case(text[start:end]):
+    words = text[start:end].strip()
+    count = len(words.split())
+    if count > 20 or not words[:1].isupper() or _NOT_IN_TITLE.search(words):
         return False
-    return (named and end - start < 100) or citing or _is_cited(text, statement, start - 1)
+    if text[end + 1 : end + 12].lstrip().startswith(("section", "row", "table")):
+        return count < 12
+    first, *rest = TITLE_PARTS.split(words)
+    if rest and len(first.split()) <= 4 and count <= 14 and ":" not in words:
+        return citing or _in_title_case(first) or len(rest[0].split()) <= 4
+    is_short = citing and (count <= 3 or words.endswith("?"))
+    return is_short or (_in_title_case(words) and (citing or _is_cited(text, statement, start - 1)))
 
 
 def _in_title_case(words: str) -> bool:

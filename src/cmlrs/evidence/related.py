@@ -6,16 +6,17 @@ from functools import cached_property
 from itertools import pairwise
 
 from cmlrs.evidence import periods
+from cmlrs.evidence.claims import Claim
 from cmlrs.evidence.labels import SLIGHT, Label
 from cmlrs.evidence.mentions import Mention
 from cmlrs.evidence.readings import Reading, reading_of
 from cmlrs.evidence.source import Source
-from cmlrs.evidence.claims import Claim
 from cmlrs.evidence.terms import CHANGE, Terms, stems, terms
 
 _OPERATIONS = stems(f"{CHANGE} average margin ratio mix proportion cagr compound annual")
 _CHANGE, _TOTAL, _REVENUE = stems(CHANGE), stems("total"), stems("revenue")
 _SEGMENTS = 10
+_MOST_PARTS = 8
 _ROWS = 3
 _NEARLY_AS_GOOD = 0.4  # of a row's merit, beside the best one's
 
@@ -57,6 +58,12 @@ class Related:
         ]
         return [other for other in column if not other.mention.name >= _TOTAL]
 
+    def touching_label(self, reading: Reading) -> list[Reading]:
+        """The figures of a column whose names have any of the label: the parts of "goodwill and intangibles"."""
+        column = (reading, *_column(reading))
+        named = (other for other in column if not (self._wanted - SLIGHT).isdisjoint(other.mention.name))
+        return [other for other in named if not other.mention.name >= _TOTAL][:_MOST_PARTS]
+
     def _look_up(self, wanted: Terms, stated: Mention | None = None) -> list[Reading]:
         best: dict[tuple[Source, int, Terms], tuple[float, Reading]] = {}
         for source in self._claim.scope.sources:
@@ -82,7 +89,7 @@ class Related:
                     key = source, mention.statement.line[0], mention.label
                     if key not in best or _latest(mention) > _latest(best[key][1].mention):
                         best[key] = merit, reading_of(source, mention)
-        ranked = sorted(best.values(), key=lambda pair: -pair[0])
+        ranked = sorted(best.values(), key=lambda pair: (-round(pair[0], 2), -abs(pair[1].value)))
         distinct = {
             reading.value: reading for merit, reading in ranked[::-1] if merit >= ranked[0][0] - _NEARLY_AS_GOOD
         }

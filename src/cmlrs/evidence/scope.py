@@ -8,7 +8,7 @@ from cmlrs.evidence import periods, places
 from cmlrs.evidence.draft import Cited, Draft
 from cmlrs.evidence.places import Place
 from cmlrs.evidence.references import Reference
-from cmlrs.evidence.source import Source
+from cmlrs.evidence.source import Passage, Source
 from cmlrs.evidence.terms import fold, word_terms
 
 _CAPITALISED = re.compile(r"\b[A-ZÅÄÖØÆÉ][^\W\d_]{2,}")
@@ -27,6 +27,10 @@ class Scope(NamedTuple):
         return not self.spans or any(
             place.source is source and place.span and place.span[0] <= position < place.span[1] for place in self.spans
         )
+
+    def overlaps(self, passage: Passage) -> bool:
+        source, (start, end) = passage
+        return self.holds(source, start) or self.holds(source, end - 1)
 
 
 class Scopes:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from heapq import nlargest
-from itertools import islice
+from itertools import chain, islice
 
 from cmlrs.evidence import occurrences, periods
 from cmlrs.evidence.claims import Claim, Support
+from cmlrs.evidence.comparison import exactly
 from cmlrs.evidence.figures import Figure
 from cmlrs.evidence.labels import SLIGHT, Label
 from cmlrs.evidence.mentions import Mention
@@ -31,6 +32,7 @@ class Search:
     def __init__(self, claim: Claim, source: Source) -> None:
         self.claim, self.source = claim, source
         self.label = Label(claim.mention, source)
+        self._like = claim.figure  # what a rival must be like: a bare number takes the kind of its match
 
     def matches(self) -> Iterator[Match]:
         """The occurrences of the stated value, the most promising first."""
@@ -43,24 +45,26 @@ class Search:
                     yield found
 
     def _positions(self) -> Iterator[int]:
-        """A figure copied as it stands, into or beside a quotation, is met before the source has to be indexed."""
-        written = self.claim.mention.figure.text
-        for source, span in self.claim.quoted:
-            if source is self.source and (at := source.text.find(written, *span)) >= 0:
-                yield at
-        positions = occurrences.positions(self.claim.figure, self.source)
+        """A figure that was copied as it stands is met before the source has to be indexed."""
+        written, source = self.claim.mention.figure.text, self.source
+        for span in (span for other, span in self.claim.quoted if other is source):
+            yield from islice(source.find_exactly(written, span), 1)
+        if len(written) > 3:
+            yield from islice(source.find_exactly(written), _FEW)
+        positions = occurrences.positions(self.claim.figure, source)
         yield from self._ranked(positions) if len(positions) > _FEW else positions
 
     def _ranked(self, positions: list[int]) -> list[int]:
         """A cheap guess at which is meant, from its place, its unit, its digits and its words."""
         figure, source, scope = self.claim.figure, self.source, self.claim.scope
-        unit, digits = _UNITS.get("points" if figure.points else figure.kind), figure.text.strip("$€£()%")[:8]
+        unit = _UNITS.get("points" if figure.points else figure.kind)
         segments = list(map(source.segment_at, positions))
-        overlaps = self.label.overlaps(set(segments))
+        overlaps = source.overlaps(set(segments), self.label.own)
+        exact = set(chain.from_iterable(source.numbers_between(*exactly(figure))))
         ranked = []
         for position, segment in zip(positions, segments, strict=True):
             has_unit = unit is None or unit.search(source.text, position, position + 24) is not None
-            promise = overlaps[segment] + 0.4 * has_unit + 0.2 * source.text.startswith(digits, position)
+            promise = overlaps[segment] + 0.4 * has_unit + 0.25 * (position in exact)
             ranked.append((not scope.spans or scope.holds(source, position), promise, -position))
         return [-position for *_, position in nlargest(_EXAMINED, ranked)]
 
@@ -95,6 +99,8 @@ class Search:
             rival = next(self._others(rivals), None)
             if rival or (self.claim.mention.is_dated and periods.years_in(held.statement.column)):
                 return Support("period", found, rival)
+        if self.claim.figure.kind == "number" and not held.is_alone:
+            self._like = self.claim.figure._replace(kind=held.figure.kind)
         if preferred := self._preferred_to(held):
             is_coincidence = occurrences.is_coincidence(self.claim, found)
             return Support("label", found, max(preferred, key=self.closeness), is_coincidence=is_coincidence)
@@ -113,7 +119,10 @@ class Search:
             return []
         near = self.source.neighbours(held)
         rivals = near if label.is_unassailable(held, by_neighbours=False) else self._rivals(held, near)
-        named = (rival for rival in rivals if self._is_comparable(rival))
+        own_row = (
+            held.statement.line if held.statement.place == 0 else None
+        )  # A row's cells are no rivals of its label.
+        named = (rival for rival in rivals if self._is_comparable(rival) and rival.statement.line != own_row)
         better = self._others(
             rival for rival in named if label.prefers(rival, held) and not self.is_other_period(rival)
         )
@@ -140,7 +149,7 @@ class Search:
         """Those that are of the stated kind, but have another value."""
         for mention in mentions:
             reading = reading_of(self.source, mention)
-            if _is_like(self.claim.figure, reading) and not ((found := self._match(reading)) and not found.conflict):
+            if _is_like(self._like, reading) and not ((found := self._match(reading)) and not found.conflict):
                 yield reading
 
     def _is_unlikely(self, rival: Reading, held: Mention) -> bool:
@@ -218,6 +227,11 @@ def _is_like(stated: Figure, reading: Reading) -> bool:
         case "number":
             return kind == "number" or (mention.is_alone and kind == "amount")
         case "amount":
-            is_page = kind == "number" and not (reading.currency or mention.statement.column) and reading.value < 500
+            is_page = (
+                kind == "number"
+                and mention.statement.column.lower() in ("", "page")
+                and not reading.currency
+                and reading.value < 500
+            )
             return can_be(stated, reading) and kind != "percent" and not is_page
     return kind == stated.kind

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, chain, takewhile
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from cmlrs.documents.document import Document, Page
@@ -15,7 +16,7 @@ from cmlrs.evidence.figures import Figure, figures_between
 from cmlrs.evidence.layout import Layout
 from cmlrs.evidence.mentions import Mention, read_mentions
 from cmlrs.evidence.statements import Span, Statement
-from cmlrs.evidence.terms import NO_TERMS, Terms, fold, synonyms, terms, word_terms
+from cmlrs.evidence.terms import NO_TERMS, Terms, fold, synonyms, word_terms
 from cmlrs.evidence.units import NO_UNITS, Units, declared_units
 
 QUERY = "the query"  # the name of the source that a task's own text makes
@@ -48,7 +49,20 @@ def source_of(document: Document) -> "Source":
 
 def leading_digits(value: float) -> float:
     """A number brought into [1, 1000) by powers of a thousand: the same whatever scale it is printed in."""
+    if 1 <= value < 1000:
+        return value
     return float(value / 1000.0 ** math.floor(math.log10(value) / 3 + 1e-12)) if value else 0.0
+
+
+def _positions(text: str, wanted: str, start: int, end: int) -> Iterator[int]:
+    while (start := text.find(wanted, start, end)) >= 0:
+        yield start
+        start += 1
+
+
+class Passage(NamedTuple):
+    source: "Source"
+    span: Span
 
 
 class Source:
@@ -76,9 +90,9 @@ class Source:
     @cached_property
     def dollar(self) -> str:
         """The currency that `$` stands for."""
-        found = _OTHER_DOLLAR.search(self.folded) if " dollars " in self.folded else None
-        currency = declared_units(found[1]).currency if found else None
-        return "USD" if currency in (None, "$") else currency or "USD"
+        notes = (_OTHER_DOLLAR.search(self.folded, max(at - 30, 0), at + 8) for at in self.find(" dollars "))
+        currency = next((declared_units(note[1]).currency for note in notes if note), None)
+        return currency if currency and currency != "$" else "USD"
 
     @cached_property
     def name_words(self) -> frozenset[str]:
@@ -88,8 +102,9 @@ class Source:
 
     @cached_property
     def name_terms(self) -> Terms:
-        company = _COMPANY.search(self.text, 0, _FRONT)
-        return terms(company[0]) if company else NO_TERMS
+        """The terms that only say whose document it is: those of its name that it never writes in lower case."""
+        names = (word for word in self.name_words if len(word) > 2 and f" {word} " not in self.text[:_OPENING])
+        return NO_TERMS.union(*map(word_terms, names))
 
     @cached_property
     def opening_dates(self) -> list[Figure]:
@@ -122,7 +137,7 @@ class Source:
         """Of the page at this place in `pages`."""
         return self._page_starts[place], self._page_starts[place + 1]
 
-    def passage(self, start: int, end: int) -> str:
+    def context(self, start: int, end: int) -> str:
         """The row or sentence that holds a match."""
         first, last = self.layout.at(start), self.layout.at(end - 1)
         low = (first.line[0] if first.in_table else first.start) if first else start
@@ -166,7 +181,7 @@ class Source:
     def _sorted_words(self) -> list[str]:
         return sorted(self.words)
 
-    def _spellings(self, term: str) -> list[str]:
+    def spellings(self, term: str) -> list[str]:
         """The ways in which this document may write a term."""
         words = self._sorted_words
         place = bisect_left(words, term)
@@ -176,14 +191,16 @@ class Source:
         return ([f" {term}"] if len(own) > 1 and len(term) > 3 else own) + others
 
     def uses(self, term: str) -> bool:
+        if term not in self._segments_with and len(term) > 3 and f" {term}" in self.folded:
+            return True
         return bool(self.segments_with(term))
 
-    def find(self, wanted: str, span: Span | None = None) -> Iterator[int]:
+    def find(self, wanted: str) -> Iterator[int]:
         """Each position of a string in the folded text."""
-        at, end = span or (0, len(self.folded))
-        while (at := self.folded.find(wanted, at, end)) >= 0:
-            yield at
-            at += 1
+        return _positions(self.folded, wanted, 0, len(self.text))
+
+    def find_exactly(self, wanted: str, within: Span | None = None) -> Iterator[int]:
+        return _positions(self.text, wanted, *(within or (0, len(self.text))))
 
     def find_words(self, words: list[str], most: int, within: Span | None = None) -> list[Span]:
         """Where these folded words stand in a row, however they are spaced or hyphenated."""
@@ -220,10 +237,11 @@ class Source:
             point = self.text[start - 1] == "." and not self.text[start - 2].isalnum()
             written.setdefault(f"0.{numeral[0]}" if point else numeral[0], []).append(start)
         positions: dict[float, list[int]] = {}
+        conventions = {False, self.decimal_comma}
         for digits, starts in written.items():
-            readings = {numerals.numeral_value(digits, comma) for comma in {False, self.decimal_comma}}
-            for key in {leading_digits(reading[0]) for reading in readings if reading}:
-                positions.setdefault(key, []).extend(starts)
+            for comma in conventions:
+                if reading := numerals.numeral_value(digits, comma):
+                    positions.setdefault(leading_digits(reading[0]), []).extend(starts)
         keys = sorted(positions)
         return keys, [positions[key] for key in keys]
 
@@ -267,7 +285,7 @@ class Source:
     def segments_with(self, term: str) -> frozenset[int]:
         if term not in self._segments_with:
             starts = self._segment_starts
-            found = (at for spelling in self._spellings(term) for at in self.find(spelling))
+            found = (at for spelling in self.spellings(term) for at in self.find(spelling))
             self._segments_with[term] = frozenset(bisect_right(starts, at + 1) - 1 for at in found)
         return self._segments_with[term]
 
@@ -275,6 +293,10 @@ class Source:
     def segments_with_numbers(self) -> frozenset[int]:
         starts = self._segment_starts
         return frozenset(bisect_right(starts, at) - 1 for positions in self._numbers[1] for at in positions)
+
+    @cached_property
+    def title_segments(self) -> set[int]:
+        return {self.segment_at(position) for position, _ in self.layout.headings}
 
     def wordiness(self, segment: int) -> int:
         """The length of a sentence, or of a row's label."""
@@ -285,6 +307,14 @@ class Source:
     def fiscal_offset(self) -> int:
         """What to add to the year of a period's last day to get the fiscal year, as the document pairs them."""
         return periods.fiscal_offset(self.text[:_OPENING])
+
+    def overlaps(self, segments: set[int], weights: dict[str, float]) -> dict[int, float]:
+        """The weight of the terms that each segment has."""
+        scores = dict.fromkeys(segments, 0.0)
+        for term, weight in weights.items():
+            for segment in segments & self.segments_with(term):
+                scores[segment] += weight
+        return scores
 
     def rarity(self, term: str) -> float:
         """From 1 for a term that is used once to about 0.4 for one used everywhere, and 0 for one never used."""

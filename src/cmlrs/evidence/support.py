@@ -52,13 +52,16 @@ def support_for(claim: Claim, sources: Sequence[Source]) -> Support:
 
 
 def _best(hits: list[_Hit]) -> Support | None:
-    """Once the likeliest occurrence is ruled out, another counts only if its label is recognised."""
+    """Once the likeliest occurrence is ruled out, another counts only if it fits as well as what ruled it out."""
     clean = [hit for hit in hits if not hit.match.conflict]
-    first = None
+    first: Support | None = None
+    needed = 0.0
     for search, found in nlargest(_CONTESTED, clean, key=lambda hit: hit.strength) if len(clean) > 1 else clean:
         support = search.weigh(found)
-        if support.fault is None and (first is None or first.fault == "chance" or support.is_firm):
+        if support.fault is None and search.label.fit(found.reading.mention).recall >= needed:
             return support
+        if first is None and support.fault != "chance":
+            needed = max(search.label.fit(support.rival.mention).recall - 0.15, 0.5) if support.rival else 0.5
         first = first or support
     return first
 
@@ -68,8 +71,8 @@ def _conflicting(hits: list[_Hit]) -> Support | None:
     hit = max((hit for hit in hits if hit.match.conflict), key=lambda hit: hit.strength, default=None)
     if hit is None:
         return None
-    is_labelled = hit.search.label.fit(hit.match.reading.mention).recall >= 0.5
-    is_telling = is_labelled or not occurrences.is_coincidence(hit.search.claim, hit.match)
+    is_labelled = hit.search.label.fit(hit.match.reading.mention).recall >= (0.5 if hit.match.is_exact else 0.7)
+    is_telling = is_labelled or hit.match.is_exact and not occurrences.is_coincidence(hit.search.claim, hit.match)
     return Support(hit.match.conflict, hit.match) if is_telling else None
 
 

@@ -83,7 +83,7 @@ _LONGEST_PHRASE = max(phrase.count(" ") for phrase in _REWRITES) + 1
 def word_terms(word: str) -> Terms:
     if word in _REWRITES:
         return _REWRITES[word]
-    if word in vocabulary.FILLER or not word.isalpha():
+    if word in vocabulary.FILLER or not word.isalpha() or len(word) == 1:
         return NO_TERMS
     return stems(word)
 

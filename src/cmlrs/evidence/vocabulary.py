@@ -20,7 +20,7 @@ FILLER = frozenset(
     dollars euro euros percent percentage pct unaudited audited consolidated certain primarily mainly due metric
     detail details data result results number january february march april june july august september october
     november december jan feb mar apr jun jul aug sep sept oct nov dec except carried carries carry closed finished exited hit saw took
-    brought accounted contributed stay stayed remained""".split()
+    brought accounted contributed two three bring brings size date dated dates stay stayed remained""".split()
 )
 
 # Each line rewrites the phrases on its right into the words on its left.
@@ -117,6 +117,7 @@ MEASURES = (
     ("return on assets|roa\\b", "net income", "/", "total assets"),
     ("interest cover", "operating income", "/", "interest expense"),
     ("payout ratio", "dividends paid", "/", "net income"),
+    ("leverage|gearing", "net debt", "/", "ebitda"),
     ("leverage|gearing", "total debt", "/", "ebitda"),
     ("leverage|gearing", "total debt", "/", "total equity"),
     ("working capital", "total current assets", "-", "total current liabilities"),

@@ -3,30 +3,36 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from difflib import SequenceMatcher
+from itertools import islice
 
-from cmlrs.evidence.source import Source
+from cmlrs.evidence.source import Passage, Source
 from cmlrs.evidence.statements import Span
 from cmlrs.evidence.terms import fold, terms
 
 _OMISSION = re.compile(r"\[[^\[\]]{2,60}\]|…|\.\s?\.\s?\.")
 _DIGITS = re.compile(r"[$€£]|\d(?:[\d,.]*\d)?")
 _NEGATION = re.compile(r" (?:not|no|never|neither|nor|cannot) ")
+_RUNS_ON = re.compile(r"\w|(?<=\d)[.,]\d")
 _WORD = re.compile(r"\S+")
 _LONGEST_OMISSION = 2500
 _PAGE_FURNITURE = 300  # characters of running heads and feet that may interrupt a sentence
+_MOST_WORDS = 300  # of an altered quotation that are compared, since comparing costs their square
 _MOST_PLACES = 50
 _SIMILAR = 0.6  # the share of its words that an altered quotation keeps
 
 
-class Passage(NamedTuple):
-    source: Source
-    span: Span
-    difference: str | None = None  # how the quotation departs from it
-
-
 def word_count(quotation: str) -> int:
     return len(_OMISSION.sub(" ", quotation).split())
+
+
+def copied(quotation: str, source: Source) -> list[Passage]:
+    """Character for character, which is quick to find and the usual case."""
+    words, text = quotation.strip(), source.text
+    spans = ((at, at + len(words)) for at in islice(source.find_exactly(words), _MOST_PLACES))
+    return [
+        Passage(source, span) for span in spans if not (text[span[0] - 1].isalnum() or _RUNS_ON.match(text, span[1]))
+    ]
 
 
 def verbatim(quotation: str, source: Source) -> list[Passage]:
@@ -51,7 +57,7 @@ def _places(piece: str, source: Source, within: Span | None = None) -> list[Span
 
 def _same_numbers(numbers: list[str], source: Source, span: Span) -> bool:
     """Folding drops the marks that tell `$1.5` from `€15`."""
-    theirs = iter(_DIGITS.findall(source.text, max(span[0] - 3, 0), span[1]))
+    theirs = iter(_DIGITS.findall(source.text, max(span[0] - 6, 0), span[1] + 3))
     return all(number in theirs for number in numbers)
 
 
@@ -103,24 +109,27 @@ def _split_at(words: list[str], source: Source, edge: int, reach: int) -> Span |
     return None
 
 
-def nearest(quotation: str, sources: Sequence[Source]) -> Passage | None:
-    """The passage that an altered quotation was made from, if any is close."""
-    from difflib import SequenceMatcher
+def nearest(quotation: str, sources: Sequence[Source]) -> tuple[Passage, str] | None:
+    """The passage that an altered quotation was made from, if any is close, and how the two differ."""
+    said = [word for word in _WORD.findall(_OMISSION.sub(" ", quotation)) if fold(word).strip()][:_MOST_WORDS]
+    candidates = []
+    for source, (start, end) in _likely_places(quotation, sources) if said else ():
+        reach = min(len(quotation), _LONGEST_OMISSION)
+        theirs = [word for word in _WORD.finditer(source.text, max(start - reach, 0), end + reach) if _key(word[0])]
+        blocks = [
+            block for block in _matcher(said, [word[0] for word in theirs]).get_matching_blocks() if block.size > 1
+        ]
+        if blocks:
+            first, last = max(blocks[0].b - blocks[0].a, 0), blocks[-1].b + len(said) - blocks[-1].a
+            candidates.append((sum(block.size for block in blocks) / len(said), source, theirs[first:last]))
+    kept, source, words = max(candidates, key=lambda candidate: candidate[0], default=(0, None, []))
+    if source is None or kept < _SIMILAR:
+        return None
+    return Passage(source, (words[0].start(), words[-1].end())), _difference(said, [word[0] for word in words])
 
-    said = [word for word in _WORD.findall(_OMISSION.sub(" ", quotation)) if fold(word).strip()]
-    keys = [_key(word) for word in said]
-    best: tuple[float, Passage | None] = _SIMILAR, None
-    for source, (start, end) in _likely_places(quotation, sources):
-        theirs = list(_WORD.finditer(source.text, max(start - len(quotation), 0), end + len(quotation)))
-        matcher = SequenceMatcher(None, keys, [_key(word[0]) for word in theirs], autojunk=False)
-        blocks = [block for block in matcher.get_matching_blocks() if block.size > 1]
-        kept = sum(block.size for block in blocks) / len(keys)
-        if blocks and kept >= best[0] and (best[1] is None or kept > best[0]):
-            first = max(blocks[0].b - blocks[0].a, 0)
-            last = min(blocks[-1].b + len(keys) - blocks[-1].a, len(theirs))
-            difference = _difference(said, [word[0] for word in theirs[first:last]])
-            best = kept, Passage(source, (theirs[first].start(), theirs[last - 1].end()), difference)
-    return best[1]
+
+def _matcher(said: list[str], theirs: list[str]) -> "SequenceMatcher[str]":
+    return SequenceMatcher(None, list(map(_key, said)), list(map(_key, theirs)), autojunk=False)
 
 
 def _key(word: str) -> str:
@@ -138,10 +147,7 @@ def _likely_places(quotation: str, sources: Sequence[Source]) -> list[tuple[Sour
 
 
 def _difference(said: list[str], theirs: list[str]) -> str:
-    from difflib import SequenceMatcher
-
-    matcher = SequenceMatcher(None, list(map(_key, said)), list(map(_key, theirs)), autojunk=False)
-    for change, left, right, start, end in matcher.get_opcodes():
+    for change, left, right, start, end in _matcher(said, theirs).get_opcodes():
         mine, other = " ".join(said[left:right][:8]), " ".join(theirs[start:end][:8])
         if change == "replace":
             return f"it has “{mine}” where the source has “{other}”"
