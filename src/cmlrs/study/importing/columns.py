@@ -1,10 +1,12 @@
 """The columns of the tables that can be imported, and the reading of their cells."""
 
+import re
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cache
 from operator import itemgetter
 
-from cmlrs.scoring.rubric import CODES, SCALE
+from cmlrs.scoring.rubric import CODES, EQUAL, SCALE, Weights
 from cmlrs.stats.weights.dimensions import dimension_headings
 from cmlrs.tables.cells import fold, parse_number
 from cmlrs.tables.table import Layout, Row, Table, refuse, shown
@@ -15,6 +17,7 @@ MAX_REPEAT = 1000
 _SCORES = {str(score): score for score in SCALE}
 _SCORE_CELLS = itemgetter(*CODES)
 _PERSON = dict.fromkeys(("person", "people", "human"), True) | dict.fromkeys(("model", "judge", "llm"), False)
+_SHARE = re.compile(r"\d{1,400}(?:\.\d{1,400}|/[1-9]\d{0,400})?", re.ASCII)
 _NAMES = {
     "item": ("item id", "item name", "document", "doc id", "file", "file name"),
     "system": ("system name", "model"),
@@ -51,6 +54,7 @@ def ratings_layout(*required: str) -> Layout:
         names = (code, *aliases[code])
         aliases[reason] = tuple(f"{name} {word}" for name in names for word in ("reason", "justification"))
     others = ("workflow", "item", "system", "repeat", "rater", "rater_type", "rating_repeat", *REASONS, "comment")
+    others += ("weights",)
     name = {"code": "blind ratings", "decision": "decisions"}.get(required[0], "ratings")
     return Layout(name, (*required, *CODES), tuple(column for column in others if column not in required), aliases)
 
@@ -97,6 +101,19 @@ def read_repeat(row: Row, column: str) -> int:
     if number is None or number.denominator != 1 or not 1 <= number <= MAX_REPEAT:
         raise RowError(f"{column} is {shown(text)}", f"Count repeats from 1, up to {MAX_REPEAT}.")
     return int(number)
+
+
+@cache
+def parse_weights(text: str) -> Weights:
+    """As `cmlrs export` writes them: `equal`, or seven exact fractions."""
+    if fold(text) == "equal":
+        return EQUAL
+    parts = text.split()
+    if len(parts) != len(CODES) or not all(map(_SHARE.fullmatch, parts)) or sum(map(Fraction, parts)) != 1:
+        raise RowError(
+            f"weights is {shown(text)}", "Write equal, or seven numbers that add up to 1, with spaces between."
+        )
+    return tuple(map(Fraction, parts))
 
 
 def read_is_person(row: Row) -> bool | None:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from cmlrs.errors import CmlrsError
 from cmlrs.scoring.ratings import Attempt, OutputId, Party, Rating, Scorecard
-from cmlrs.study.importing.columns import RowError, ratings_layout, read_name, read_repeat
+from cmlrs.scoring.rubric import Weights
+from cmlrs.study.importing.columns import RowError, parse_weights, ratings_layout, read_name, read_repeat
 from cmlrs.study.importing.names import Spellings
 from cmlrs.study.importing.rating_rows import read_ratings
 from cmlrs.study.log import RECORDS, Log
@@ -41,9 +42,12 @@ def read_scorecard(path: str | PathLike[str]) -> Scorecard:
         raise CmlrsError("is a blind rating workbook, which names no systems", remedy, path)
     workflows, items, systems = Spellings(), Spellings(), Spellings()
     has_workflows = "workflow" in table.columns and any(row.get("workflow") for row in table.rows)
+    weights: dict[str, Weights] = {}
 
     def identify(row: Row) -> list[OutputId]:
         workflow = workflows[read_name(row, "workflow")] if has_workflows else ""
+        if (text := row.get("weights")) and weights.setdefault(workflow, stated := parse_weights(text)) != stated:
+            raise RowError("its weights differ from an earlier row's", "Give each workflow one set of weights.")
         item, system = items[read_name(row, "item")], systems[read_name(row, "system")]
         return [OutputId(workflow, item, system, read_repeat(row, "repeat"))]
 
@@ -58,6 +62,7 @@ def read_scorecard(path: str | PathLike[str]) -> Scorecard:
         ratings=tuple(found.ratings),
         systems={name: Party(name) for name in dict.fromkeys(output.system for output in outputs)},
         raters={name: Party(name, person=found.marks.get(name, False)) for name in raters},
+        weights=weights,
     )
 
 
