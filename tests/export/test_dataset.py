@@ -19,7 +19,7 @@ from cmlrs.report import quarto
 from cmlrs.stats.analysis import analyse
 from tests.export.studies import FORMULA, NOTICE, TEXTS, contents, import_rows, sign, small_study
 from tests.report.studies import awkward, made_up
-from tests.study.helpers import make_study
+from tests.study.helpers import edit, make_study
 
 
 def write(results, folder):
@@ -199,3 +199,11 @@ def test_workbooks_go_out_and_come_back(study, cli):
 def test_one_thing_is_exported_at_a_time(study, cli):
     refused = cli("export", study, "--audit", "--rater", "Di")
     assert refused.exit_code == 2 and "one thing at a time" in refused.output
+
+
+@pytest.mark.parametrize("weights", ["class", "1 1 1 1 1 1 1", "1/0 0 0 0 0 0 0", "1 0 0 0 0 0 0"])
+def test_weights_that_are_unreadable_or_disagree_are_refused(study, cli, weights):
+    table = exporting.export_dataset(study).folder / "csv/ratings.csv"
+    edit(table, ",equal,", f",{weights},")
+    refused = cli("stats", table)
+    assert refused.exit_code == 2 and "weights" in refused.output

@@ -21,8 +21,8 @@ LICENSES = (
     *("ODC-By-1.0", "ODbL-1.0", "PDDL-1.0", "CDLA-Permissive-1.0", "CDLA-Sharing-1.0", "MIT", "Apache-2.0"),
 )
 _CHANGES = (
-    "The release's outputs and ratings, rearranged as tidy tables by cmlrs. The findings and the gate's verdicts were "
-    "added by cmlrs, an independent implementation that the paper's author has not reviewed or endorsed."
+    "The release's outputs and ratings, rearranged as tidy tables by cmlrs, an independent implementation that the "
+    "paper's author has not reviewed or endorsed."
 )
 _TEX = {character: f"\\{character}" for character in "&%$#_"} | {
     character: f"\\text{name}{{}}"

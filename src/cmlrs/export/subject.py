@@ -43,12 +43,11 @@ class Subject:
 
     @cached_property
     def notice(self) -> str | None:
-        if self.reads_release and not self.is_release:
-            added = (
-                "Ratings and decisions added since are no part of that release, and its licence does not cover them."
-            )
-            return f"{self.results.notice} {added}"
-        return self.results.notice
+        if not self.reads_release:
+            return self.results.notice
+        credit = f"{self.results.notice} The findings and the gate's verdicts are from cmlrs, and are not the paper's."
+        added = "Ratings and decisions added since are no part of that release, and its licence does not cover them."
+        return credit if self.is_release else f"{credit} {added}"
 
     @cached_property
     def logs(self) -> list[Path]:
