@@ -33,6 +33,8 @@ def measure() -> Iterable[Row]:
         built = run(CMLRS, "report", large, times=1)
         yield Row("report, 10,000 outputs in JSON", built.wall, "s", at_most=120)
         yield Row("report's memory, 10,000 outputs", built.megabytes, "MB")
+        if chromium := shutil.which("chromium"):
+            yield Row("the slowest page of that site to open", _slowest_page(large / "site", chromium), "s", at_most=2)
         shutil.rmtree(large)
 
         # Markdown tables cost the most to render: these are 4 KB each, with 30 findings and four ratings.
@@ -40,8 +42,8 @@ def measure() -> Iterable[Row]:
         yield Row(
             "site.build, 10,000 outputs in tables", cpu_seconds(lambda: site.build(tables, folder), 1), "CPU s", 120
         )
-        if chromium := shutil.which("chromium"):
-            yield Row("the slowest page of that site to open", _slowest_page(folder, chromium), "s", at_most=2)
+        if chromium:
+            yield Row("the slowest page of the second site to open", _slowest_page(folder, chromium), "s", at_most=2)
 
 
 def _slowest_page(folder, chromium):
