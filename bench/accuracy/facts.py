@@ -1,11 +1,12 @@
 """True facts read from documents by simple rules that share no code with the checker."""
 
+import calendar
 import re
 from dataclasses import dataclass
 from decimal import Decimal
 
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
-MONTHS = "January February March April May June July August September October November December".split()
+MONTHS = calendar.month_name[1:]
 
 _CELL = re.compile(r"[$€£]?\s*(\d{1,3}(?:,\d{3})*(?:\.\d)?)")
 _NOT_MONEY = re.compile(

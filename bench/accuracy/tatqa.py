@@ -1,4 +1,4 @@
-"""Statements made from TAT-QA's questions and answers (Zhu and others, 2021; CC BY 4.0), whose wording is its authors'."""
+"""Statements made from TAT-QA's questions and answers (Zhu and others, 2021; CC BY 4.0)."""
 
 import json
 import re
@@ -45,7 +45,7 @@ def from_questions(questions, random):
 def _results(template, question, unit, random):
     answer, working = question["answer"], question["derivation"].strip()
     digits, sign = f"{abs(answer):,}", "-" * (answer < 0)
-    yield case("correct result, working not shown", template, sign + digits + unit)
+    yield case("correct answer", template, sign + digits + unit)
     yield case("sum", template, sign + alter_digit(digits, random) + unit)
     if _PLAIN_ARITHMETIC.fullmatch(working):
         shown = template.replace("{figure}", f"{working} = {{figure}}")

@@ -10,8 +10,10 @@ _UNITS = {10**9: (" billion", "bn", "B"), 10**6: (" million", "m", "M", "mm"), 1
 _REWORDINGS = {
     "revenues": "sales", "revenue": "turnover", "net sales": "revenue", "net income": "net profit",
     "income from operations": "operating profit", "operating income": "EBIT", "research and development": "R&D",
-    "selling, general and administrative": "SG&A", "cash and cash equivalents": "cash", "stockholders’": "shareholders'",
-    "property and equipment": "fixed assets", "accounts receivable": "receivables", "accounts payable": "trade payables",
+    "selling, general and administrative": "SG&A", "cash and cash equivalents": "cash",
+    "stockholders’": "shareholders'",
+    "property and equipment": "fixed assets", "accounts receivable": "receivables",
+    "accounts payable": "trade payables",
     "expenses": "costs", "inventories": "inventory", "provision for income taxes": "tax charge", "total ": "",
     "approximately": "about", "purchase": "buy", "indebtedness": "debt", " our ": " its ", "we ": "the company ",
     "aggregate ": "", "pursuant to": "under", "in connection with": "for", "obligations": "commitments",

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from cmlrs.evidence.figures import Figure, gaps_around
 
-_OPERATOR = re.compile(
-    r"[+×÷*/−]|(?<![\w])[-–x](?![\w])|^[-–x]$|(?<=\))[-–x]|[-–x](?=\()|\b(?:plus|minus|less(?! than)|times|multiplied by|divided by)\b"
-)
+_OPERATOR = re.compile(r"[+×÷*/−]|(?<!\w)[-–x](?!\w)|\b(?:plus|minus|less(?! than)|times|multiplied by|divided by)\b")
 _SPELLINGS = {"×": "*", "x": "*", "times": "*", "multiplied by": "*", "÷": "/", "divided by": "/", "plus": "+"}
 _EQUALS = re.compile(r"[=≈]|\b(?:equals|equal to|gives|giving|yields|makes|leaves|comes to)\b")
 _EQUALS_SIGN = re.compile("[=≈]|equal")
 _EXPLAINS = re.compile(
-    r"\((?:=\s?|i\.e\.,? ?|calculated as |computed as )?[(\[\s]*\Z|\b(?:calculated|computed) as[ :(\[]+\Z|\bi\.e\.,? [(\[]*\Z"
+    r"\((?:=\s?|i\.e\.,? ?|calculated as |computed as )?[(\[\s]*\Z"
+    r"|\b(?:calculated|computed) as[ :(\[]+\Z|\bi\.e\.,? [(\[]*\Z"
 )
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\b[A-Z]{3}/[A-Z]{3}\b|(?<=[a-z])/(?=[a-z])")
 _NEGATED = re.compile(r"(?:[=(]|was|is)\s*[-−]\s?[(\[]+\Z")

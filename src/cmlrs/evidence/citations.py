@@ -7,7 +7,7 @@ from cmlrs.evidence.draft import Draft
 from cmlrs.evidence.findings import Status
 from cmlrs.evidence.outcomes import Outcome, page_name, where
 from cmlrs.evidence.places import Place
-from cmlrs.evidence.references import Reference
+from cmlrs.evidence.references import COVER, Reference
 from cmlrs.evidence.scope import Scope, Scopes
 from cmlrs.evidence.source import Passage, Source
 from cmlrs.evidence.terms import terms
@@ -17,8 +17,8 @@ _MISSING = re.compile(
     r"(?i:\bnot (?:\w+ ){0,2}(?:stated|disclosed|included|provided|available|supplied|present|shown|visible)"
     r"|truncated|cut off|would (?:\w+ )?appear|please (?:supply|provide)|\bmissing\b|\bomitted\b)"
 )
-_FEWEST_TERMS = 4  # of a statement without figures, for its wording to show where it comes from
-_ABSENT, _PRESENT = 0.4, 0.7  # shares of that wording
+_FEWEST_TERMS = 6  # of a statement without figures, for its wording to show where it comes from
+_ABSENT, _PRESENT = 0.45, 0.7  # shares of that wording
 _OPENING = 80  # characters
 
 
@@ -68,13 +68,14 @@ class _Citation:
             )
         if objection := self._objection("page", "document"):
             return objection
-        if uses and all(use.fault == "absent" for use in uses):
+        is_page = reference.kind == "page" and reference.name != COVER and places[0].span is not None
+        if is_page and uses and all(use.fault == "absent" for use in uses):
             return self._outcome("unsupported", f"It does not give {self._named(uses[0])}.", _opening(places[0]))
         own = Scope(scope.sources, tuple(places))
         for use in uses:
             if use.passage and use.status == "found" and own.overlaps(use.passage):
                 return self._outcome("found", f"It holds {self._named(use)}.", use.passage)
-        if not uses and reference.kind == "page" and (elsewhere := self._wording_elsewhere(scope)):
+        if is_page and not uses and not self._is_said_missing() and (elsewhere := self._wording_elsewhere(scope)):
             reason = f"The cited page says little of this; the wording is {where(elsewhere)}."
             return self._outcome("misplaced", reason, elsewhere)
         opening = _opening(places[0])

@@ -14,7 +14,8 @@ from cmlrs.evidence.statements import Statement
 from cmlrs.evidence.units import SYMBOL, same_currency
 
 _RATE_BEFORE = re.compile(
-    rf"(?:\b[A-Z]{{3}} ?/ ?[A-Z]{{3}}\b|(?i:\b(?:exchange rate|fx|spot rate))|(?:{SYMBOL}) ?1(?:\.00)? ?=|\b1 ?(?:{SYMBOL}) ?=)[^\d.;|]{{0,24}}\Z"
+    r"(?:\b[A-Z]{3} ?/ ?[A-Z]{3}\b|(?i:\b(?:exchange rate|fx|spot rate))"
+    rf"|(?:{SYMBOL}) ?1(?:\.00)? ?=|\b1 ?(?:{SYMBOL}) ?=)[^\d.;|]{{0,24}}\Z"
 )
 _RATE_AFTER = re.compile(rf" ?(?:[A-Z]{{3}} ?/ ?[A-Z]{{3}}\b|(?:per|to the|/) ?(?:{SYMBOL}|euro|dollar|pound))")
 # From the largest unit to the smallest, which tells a rate's direction whichever way it is quoted.

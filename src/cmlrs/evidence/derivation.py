@@ -18,18 +18,22 @@ from cmlrs.evidence.ledger import Item, Ledger
 from cmlrs.evidence.operands import Operands, Step
 from cmlrs.evidence.units import same_currency
 
+_WHOLE = r"total|combin|together|\bsum\b|\bplus\b|in all\b|between them|all[ -]in\b|cumulat|liquidity| \+ "
 _WORDS = {
-    "sum": r"total|combin|together|\bsum\b|\bplus\b|in all\b|between them|all[ -]in\b|cumulat|liquidity| and | \+ ",
-    "difference": r"\bnet\b|\bless\b|minus|\bafter\b|exclud|\bex-|remain|\brest\b|leav|differen|\bgap\b|exce[se]|spread"
-    r"|headroom|\bthan\b|above|below|working capital|free cash|short of|of which|undrawn|available|unused",
+    "whole": _WHOLE,
+    "sum": rf"{_WHOLE}| and ",
+    "difference": r"\bnet\b|\bless\b|minus|\bafter\b|exclud|\bex-|remain|\brest\b|leav|differen|\bgap\b|exce[se]"
+    r"|spread|headroom|\bthan\b|above|below|working capital|free cash|short of|of which|undrawn|available|unused",
     "change": r"chang|grow|grew|increas|decreas|declin|\brose\b|\bris(?:e|ing)|\bf[ae]ll|drop|\bup\b(?! to)|\bdown\b"
     r"|higher|lower|\byoy\b|y/y|year.o(?:n|ver).year|premium|discount|varian|delta|δ|improv|widen|narrow|expan|contract"
-    r"|compress|above|below|reduc|jump|slip|climb|shr[ai]nk|sw[iu]ng|\bvs\b|upside|\badd(?:ed|ing)|differen|\bgain|ahead|(?:less|more) than",
+    r"|compress|above|below|reduc|"
+    r"jump|slip|climb|shr[ai]nk|sw[iu]ng|\bvs\b|upside|\badd(?:ed|ing)|differen|\bgain|ahead|(?:less|more) than",
     "mean": r"averag|\bmean\b|mid-?point|\bavg",
     "compound": r"cagr|compound|annuali[sz]ed",
     "yearly": r"annual|run.rate|a year|per year|yearly|quarterly|a quarter|per quarter|monthly|a month",
     "per": r"\bper\b|\beach\b|\ba (?:share|store|unit|year)\b|/share|impl[iy]|averag|convers|ratio",
-    "product": r"\bat\b|@|\bper\b|gross|proceeds|valu|worth|impl[iy]|\bcap|annual|a year|interest|coupon|cost|rais|total|equal|would|%",
+    "product": r"\bat\b|@|\bper\b|gross|proceeds|valu|worth|"
+    r"impl[iy]|\bcap|annual|a year|interest|coupon|cost|rais|total|equal|would|%",
 }
 _CUES = {name: re.compile(words) for name, words in _WORDS.items()}
 _MEASURES = [(re.compile(name), first, operator, second) for name, first, operator, second in vocabulary.MEASURES]
@@ -51,7 +55,7 @@ def derive(item: Item, text: str, ledger: Ledger, rates: list[Rate]) -> Formula 
         return None
     low, high = bounds(figure)
     allowed = min(max(_CHANCE * abs(figure.value) / (high - low), _FEWEST), _MOST)
-    tried = set()
+    tried: set[str] = set()
     for formula in _Derivation(item, text, ledger, rates).formulas():
         if formula.values and _agrees(formula, item):
             return formula
@@ -71,18 +75,19 @@ def _agrees(formula: Formula, item: Item) -> bool:
     if figure.kind in ("percent", "multiple"):
         return any(rounds_to(value, figure) for value in formula.values)
     # An operand that rounds to the figure by itself shows only that the rest of the formula does nothing.
-    if any(rounds_to(each.value, figure) and not is_exact(each.value, figure) for each in formula.operands):
+    if any(rounds_to(each.value, figure) for each in formula.operands) and not is_exact(formula.values[0], figure):
         return False
     return any(rounds_to(value * factor, figure) for value in formula.values for factor in _factors(formula, item))
 
 
 def _factors(formula: Formula, item: Item) -> list[float]:
-    """A result may be in any scale that its table could be in, or as the table would print it."""
-    reading = formula.operands[0].reading
-    if reading is None or formula.values[0] != formula.values[-1] or formula.operands[0].value != reading.value:
+    """A result from one table may be in any scale that the table could be in, or as the table would print it."""
+    readings = [each.reading for each in formula.operands if each.reading and each.value == each.reading.value]
+    if len(readings) < len(formula.operands) or len({each.mention.statement.block for each in readings}) > 1:
         return [1.0]
-    as_printed = [1.0] if item.claim.as_printed or item.figure.kind == "number" and not item.figure.scale else []
-    return [scale / reading.scales[0] for scale in (*reading.scales, *as_printed)]
+    scales, figure = readings[0].scales, item.figure
+    is_as_printed = item.claim.as_printed or (figure.kind == "number" and not figure.scale)
+    return [scale / scales[0] for scale in (*scales, *[1.0] * is_as_printed)]
 
 
 class _Derivation:
@@ -133,6 +138,7 @@ class _Derivation:
         if is_change and (is_move or "margin" not in self.wording):
             yield from changes
         if not is_move:
+            yield from (formulas.share(*pair) for pair in operands.earlier_fractions())
             yield from (formulas.share(*pair) for pair in operands.fractions())
             yield from changes if is_change else ()
         if is_change:
@@ -183,23 +189,27 @@ class _Derivation:
             yield from (formulas.ratio(*pair) for pair in operands.fractions())
 
     def _products(self) -> Iterator[Formula]:
-        near, label = self.operands.beside, self.item.mention.label
+        operands, figure, label = self.operands, self.figure, self.item.mention.label
+        near = operands.beside
         if self.asks("yearly"):
-            for other, times in product(self.operands.like(near)[:1], (4, 2, 12)):
+            for rate, times in product(operands.like(near)[:1], (4, 2, 12)):
                 count = Operand(times, times, str(times), "number")
-                yield from (formulas.product(other.operand, count), formulas.ratio(other.operand, count))
-        if len(near) < 2:
-            near = near + sorted(self.operands.nearest_first, key=lambda other: -len(label & other.mention.label))
-        factors = [other.operand for other in near if other.figure.kind in ("amount", "number", "percent")][:5]
-        for one, other in combinations(factors, 2) if self.asks("product") else ():
-            amounts = [each for each in (one, other) if each.kind == "amount"]
-            if len(amounts) == (self.figure.kind == "amount") and all(
-                same_currency(each.currency, self.figure.currency) for each in amounts
+                yield from (formulas.product(rate.operand, count), formulas.ratio(rate.operand, count))
+        if not self.asks("product"):
+            return
+        if sum(other.statement is self.item.statement for other in near) < 2:
+            near = near[:2] + sorted(operands.nearest_first, key=lambda other: -len(label & other.mention.label))
+        factors = [
+            other.operand for other in dict.fromkeys(near) if other.figure.kind in ("amount", "number", "percent")
+        ]
+        for pair in combinations(factors[:6], 2):
+            amounts = [each for each in pair if each.kind == "amount"]
+            if len(amounts) == (figure.kind == "amount") and all(
+                same_currency(each.currency, figure.currency) for each in amounts
             ):
-                yield formulas.product(one, other)
-                if amounts and "percent" in (one.kind, other.kind) and self.asks("change"):
-                    rate = one if one.kind == "percent" else other
-                    yield formulas.product(amounts[0], formulas.as_operand(formulas.total([_HUNDRED, rate])))
+                yield formulas.product(*pair)
+                for premium in (each for each in pair if amounts and each.kind == "percent" and self.asks("change")):
+                    yield formulas.product(amounts[0], formulas.as_operand(formulas.total([_HUNDRED, premium])))
 
     def _combinations(self, percent: bool) -> Iterator[Formula]:
         """Sums, means and remainders."""
@@ -211,7 +221,9 @@ class _Derivation:
                 yield formulas.difference(_HUNDRED, *parts)
         # The source's own figure for the label is not to be explained away by adding others to it.
         if asked and (averages or not self.item.support.is_contradicted or len(self.operands.related.years) > 1):
-            for parts in self.operands.named_lists(percent, over_time=averages):
+            for parts in self.operands.named_lists(
+                percent, over_time=averages, in_prose=self.asks("whole") or not adds
+            ):
                 yield from _combined(parts, adds, averages, subtracts)
 
     def _spans(self) -> Iterator[Formula]:

@@ -22,6 +22,7 @@ _NAMING_WORD = re.compile(
 _YEAR_AS_FACT = re.compile(
     r"(?i:\b(?:due|by|until|through|(?:matur|expir|found|incorporat|establish)\w{1,5}(?: in)?:?)\s{1,4})\Z"
 )
+_SPAN_OF_RESULTS = re.compile(r"\b(?:the|all|last|past|these|those|both) \Z")
 _COUNTED = re.compile(r" {1,3}(?:shares?|votes?|stores?|employees|countries|units|vessels|sites|customers)\b")
 _UNITS_NOTE = re.compile(r"(?i:\b(?:in|figures|amounts)\s[^.\n|]{0,14}(?:thousands|millions|billions)\b[^.\n|]{0,20})")
 _SAYS = re.compile(
@@ -78,12 +79,13 @@ class Draft:
         return (*(other for other in inherited if (other.kind == "document") not in kinds), *cited)[:_MOST_CITED]
 
     def wording_cited_by(self, reference: Reference) -> str:
-        """The statement that a reference stands in, or the row or sentence that it follows."""
+        """The statement that a reference stands in, or the sentence or the values of the row that it follows."""
         index = self.index_at(reference.start)
         statement = self.statements[index]
         if not self._is_bare(index):
             return self.text[statement.start : statement.end]
-        return self.text[statement.line[0] : statement.start]
+        before = self.text[statement.line[0] : statement.start]
+        return before.lstrip(" |").partition("|")[2] if statement.in_table else before
 
     def is_attributed(self, quote: Span) -> bool:
         """Whether quoted words are put forward as a source's."""
@@ -98,7 +100,8 @@ class Draft:
         if figure.kind == "year":
             return _YEAR_AS_FACT.search(before) is not None
         if figure.kind == "duration":
-            return bool(mention.label) and not statement.is_heading and not _is_interim(mention)
+            is_period = (_SPAN_OF_RESULTS.search(before) and figure.text.endswith("s")) or _is_interim(mention)
+            return bool(mention.label) and not statement.is_heading and not is_period
         if figure.kind != "number" or figure.scale:
             return True
         if not mention.label.isdisjoint(_ABOUT_THE_OUTPUT):
@@ -110,8 +113,7 @@ class Draft:
         if statement.in_table and self.text[statement.start : statement.end].strip(" ()") == figure.text:
             return bool(statement.place) and "".join(fold(statement.column).split()[:1]) not in _ORDINAL_HEADING
         if (
-            figure.bracketed
-            and figure.value < 100
+            (figure.bracketed and figure.value < 100)
             or before.endswith(("-", "–"))
             or self.text[figure.end : figure.end + 1] == "/"
         ):

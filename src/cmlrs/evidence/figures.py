@@ -50,27 +50,40 @@ _NUMBERED = re.compile(
     r"|phase|proposal|step|slide|note|suite|box|tranche|rank)s?"
 )
 _BEFORE = re.compile(
-    rf"""(?:(?<![A-Za-z])|(?![A-Za-z]))(?:(?P<word>[A-Za-z]+)(?:\ than)?[.,]?\s{{0,3}})??(?:(?P<hedge>[~≈<>])\s?)?(?P<outer>\(\s?)?
-    (?P<minus>(?<![\w%).,])[-−–](?!\())?(?:(?=[A-Zk$€£¥₹₩₪])(?<![A-Za-z])(?<![A-Z]{{3}}/)(?P<mega>[MT](?=[A-Z]{{3}}))?(?P<currency>{units.SYMBOL})(?:\ ?\$)?\s{{0,12}})?
-    (?P<inner>\(\s?)?(?P<late>(?<![\w%).,])[-−–]|(?<=[A-Z]{{3}})-)?(?P<point>(?<![\w.)])\.)?\Z""",
+    rf"""(?:(?<![A-Za-z])|(?![A-Za-z]))  # never from the middle of a word
+    (?:(?P<word>[A-Za-z]+)(?:\ than)?[.,]?\s{{0,3}})??
+    (?:(?P<hedge>[~≈<>])\s?)?
+    (?P<outer>\(\s?)?
+    (?P<minus>(?<![\w%).,])[-−–](?!\())?
+    (?:(?=[A-Zk$€£¥₹₩₪])(?<![A-Za-z])(?<![A-Z]{{3}}/)  # not the second half of SEK/EUR
+        (?P<mega>[MT](?=[A-Z]{{3}}))?(?P<currency>{units.SYMBOL})(?:\ ?\$)?\s{{0,12}})?
+    (?P<inner>\(\s?)?
+    (?P<late>(?<![\w%).,])[-−–]|(?<=[A-Z]{{3}})-)?
+    (?P<point>(?<![\w.)])\.)?\Z""",
     re.VERBOSE,
 )
 _AFTER = re.compile(
     rf"""(?P<close>\s?\))?
-    (?:(?:\s{{0,3}}|-)(?P<scale>(?i:thousand|million|billion|trillion|lakh|crore)s?|(?i:mm|mn|mln|mio|mil|bn|bln|bil|mrd|trn|tn)
-        |(?<=[\d)])[mMbBkKT]|(?<=\d\ )[mMB](?![-.&]\w))(?![A-Za-z]))?
+    (?:(?:\s{{0,3}}|-)(?P<scale>
+        (?i:(?:thousand|million|billion|trillion|lakh|crore)s?|mm|mn|mln|mil|bn|bln|bil|trn|tn|(?:mio|mrd)(?:\.(?=\ ))?)
+        |(?<=[\d)])[mMbBkKT]|(?<=\d\ )[mMB](?![-.&]\w)
+    )(?![A-Za-z]))?
     (?:\s{{0,3}}(?P<percent>%|(?i:per\ ?cent|pct)\b(?!age))(?P<pts>\ ?(?:points?|pts?)\b)?
       |[\s-]{{0,3}}(?P<points>(?i:percentage[\s-]points?|ppts?|pp(?!\.\ ?\d)|pts)\b)
       |[\s-]{{0,3}}(?P<basis>(?i:basis[\s-]points?|bps?)\b)
-      |(?P<multiple>[x×](?![\w])|\ [x×](?!\s?[\w$€£(])|\ times\b|\s?(?::|to)\s?1(?:\.00?)?(?![.,]?\d|\s?(?:%|[a-z]illion|year|month)))
-      |[\s-]{{0,3}}(?i:(?:(?:consecutive|business|trading|calendar|full|fiscal)[\s-]){{0,2}}(?P<span>day|week|month|year|yr)s?\b)
+      |(?P<multiple>[x×](?!\w)|\ [x×](?!\s?[\w$€£(])|\ times\b
+        |\s?(?::|to)\s?1(?:\.00?)?(?![.,]?\d|\s?(?:%|[a-z]illion|year|month)))
+      |[\s-]{{0,3}}(?i:(?:(?:consecutive|business|trading|calendar|full|fiscal)[\s-]){{0,2}}
+        (?P<span>day|week|month|year|yr)s?\b)
       |\s(?P<cents>cents?\b|pence\b)|(?P<pence>[p¢]\b)
-      |\s?(?P<mega>[MT](?=[A-Z]{{3}}))?(?P<currency>(?:{units.SYMBOL}|{units.NAME})(?<!\.)(?![A-Za-z]|\s{{0,12}}\(?\d|/))
+      |\s?(?P<mega>[MT](?=[A-Z]{{3}}))?
+        (?P<currency>(?:{units.SYMBOL}|{units.NAME})(?<!\.)(?![A-Za-z]|\s{{0,12}}\(?\d|/))
     )?""",
     re.VERBOSE,
 )
 _CODE = re.compile(r"(?:[A-Z]{2}[0-9A-Z]{9}\d|\d{3}[0-9A-Z]{3} ?[A-Z][0-9A-Z] ?\d|\d{5}[A-Z][0-9A-Z]{2}\d)(?![\w-])")
 _PART_OF_CODE = re.compile(r"[A-Za-z_]|-[A-Z]\b|\([a-z]\)|:\d|-\d+-\d|-\d{4}")
+_END_OF_CODE = re.compile(r"(?<=['’#§])|(?<=§ )|(?<=[A-Za-z][-/:_])|(?<=\d:)|(?<=\d-)\d{4}")
 _FRACTION = re.compile(r"[ -]?(?:([1357])/([248])(?=\s?%)|([¼½¾⅛⅜⅝⅞]))")
 _FRACTIONS = dict(zip("⅛¼⅜½⅝¾⅞", (n / 8 for n in range(1, 8)), strict=True))
 _RANGE = re.compile(r"\s?[-–—]\s?| to |(?P<between> and )|,? (?:n?or|but not?|and not?) more than ")
@@ -189,7 +202,7 @@ def _start(before: re.Match[str], group: str | int) -> int:
 
 
 def _units_of(before: re.Match[str], after: re.Match[str]) -> tuple[FigureKind, float | None, str | None]:
-    scale = units.SCALES[after["scale"].lower().removesuffix("s")] if after["scale"] else None
+    scale = units.SCALES[after["scale"].lower().rstrip("s.")] if after["scale"] else None
     if mega := before["mega"] or after["mega"]:
         scale = 1e6 if mega == "M" else 1e3
     if written := before["currency"] or after["currency"]:
@@ -210,24 +223,14 @@ def _units_of(before: re.Match[str], after: re.Match[str]) -> tuple[FigureKind, 
 
 def _bare(text: str, figure: Figure, written: str, before: re.Match[str]) -> Figure | None:
     """A number with no unit: a quantity, a year, or else part of a name or a reference."""
-    start = figure.start
-    is_year = len(written) == 4 and written.isdigit() and 1900 <= figure.printed < 2100
-    if is_year:
-        start = before.end()
+    start = before.end()
+    if len(written) == 4 and written.isdigit() and 1900 <= figure.printed < 2100:
         return Figure(start, start + 4, written, "year", figure.printed)
-    if _PART_OF_CODE.match(text, figure.end) or written.isdigit() and written[0] == "0" and len(written) > 1:
+    is_padded = written.isdigit() and written[0] == "0" and len(written) > 1
+    if is_padded or _PART_OF_CODE.match(text, figure.end) or _END_OF_CODE.match(text, figure.start):
         return None
-    if start > 1 and text[start - 1] in "'’":
-        return None  # Q1'26
-    if start > 1 and text[start - 1] in "-/:#§_" and (text[start - 1] in "#§" or text[start - 2].isalpha()):
-        return None
-    if start > 1 and text[start - 1] == "-" and len(written) > 3 and written.isdigit() and text[start - 2].isdigit():
-        return None
-    if start > 1 and text[start - 1] == ":" and text[start - 2].isdigit():
-        return None
-    if "," not in written and _NUMBERED.fullmatch((before["word"] or "").lower()) and not figure.bracketed:
-        return None
-    return None if text[max(start - 2, 0) : start] == "§ " else figure
+    is_numbered = "," not in written and not figure.bracketed and _NUMBERED.fullmatch((before["word"] or "").lower())
+    return None if is_numbered else figure
 
 
 def _code(text: str, digit: int, floor: int, end: int) -> Figure | None:

@@ -19,6 +19,9 @@ PERIODS = stems("quarter halfyear ninemonths qone qtwo qthree qfour")
 _OPPOSITES = [stems(words) for words in vocabulary.OPPOSITES]
 _QUALIFIERS = stems(vocabulary.QUALIFIERS)
 _CHANGE, _DILUTED, _TOTAL = stems(CHANGE), stems("diluted"), stems("total")
+_SUBJECTS = stems(vocabulary.SUBJECTS)
+_SILENCE = 1500  # characters on each side
+_UNITS = stems("stock")  # what is counted says little about which count is meant
 _ADJUSTED = stems("adjusted")
 _LIGHT = 0.25  # the weight of a term for a period or a change, which many different figures share
 _AROUND, _SETTING = 0.15, 0.1  # the weights of a stated figure's other words, against up to 1 for its label
@@ -102,6 +105,8 @@ class Label:
         missing = self.stated.label - theirs - self.source.name_terms - SLIGHT
         if missing and theirs.isdisjoint(self.stated.label - SLIGHT):
             return False
+        if not missing.isdisjoint(_SUBJECTS):
+            return False
         if any(term in _CHANGE or term in PERIODS or self.source.uses(term) for term in missing):
             return False
         if mention.is_alone and (self._precision(mention) <= 0.5 or not _QUALIFIERS.isdisjoint(theirs - self.said)):
@@ -145,6 +150,16 @@ class Label:
             return True
         return any(mine.isdisjoint(theirs) and not others.isdisjoint(theirs) for mine, others in self._opposed)
 
+    def is_about_something_else(self, mention: Mention) -> bool:
+        """Whether the label names a subject, such as EBITDA, that the source is silent on around a named figure."""
+        subjects, source = self.stated.name & _SUBJECTS, self.source
+        if not subjects or not subjects.isdisjoint(mention.label | mention.around | mention.setting):
+            return False
+        start = mention.figure.start
+        near = range(source.segment_at(max(start - _SILENCE, 0)), source.segment_at(start + _SILENCE) + 1)
+        is_silent = all(source.segments_with(subject).isdisjoint(near) for subject in subjects)
+        return is_silent and bool(mention.name) and self._precision(mention) <= 0.5
+
     def is_all_in(self, mention: Mention) -> bool:
         return self.fit(mention).recall > 0.95 and len(self.own) == len(self.stated.label)
 
@@ -160,7 +175,7 @@ class Label:
             (score, -source.wordiness(each), -each) for each, score in source.overlaps(nominated, self.own).items()
         ]
         rows = [(score + length / 200, each) for score, length, each in ranked if -length < _ROW_LENGTH]
-        best = [each for *_, each in (*nlargest(count, ranked), *nlargest(count // 2, rows))]
+        best = [each for _, _, each in nlargest(count, ranked)] + [each for _, each in nlargest(count // 2, rows)]
         return list(dict.fromkeys([*(-each for each in best), *(self._under_titles() if with_numbers else ())]))
 
     def _under_titles(self) -> list[int]:
@@ -211,7 +226,8 @@ class Label:
             return True
         if not is_unlikely and _share_a_line(rival, held) and self._is_closer(rival, held, contest):
             return True
-        is_telling = len(theirs.credit.keys() & self.own.keys()) > 1 or theirs.precision >= 0.6
+        telling = theirs.credit.keys() & self.own.keys() - _UNITS
+        is_telling = len(telling) > 1 or (bool(telling) and theirs.precision >= 0.6)
         least = 0.8 if rival.figure.kind in ("date", "duration") else 0.4  # Documents are full of dates and terms.
         return is_telling and theirs.recall >= least and _wins_on_words(rival, held, contest, is_unlikely)
 
@@ -241,7 +257,9 @@ class Label:
         """The label's terms that pick one of several like figures, such as a series of notes, and that `held` lacks."""
         lacking = (self._series | self.stated.label & _DILUTED) - held.label
         lacking -= held.around if held.is_alone else NO_TERMS
-        return lacking | (self.stated.label & _ADJUSTED) - held.label - held.around - held.setting
+        return lacking | (self.stated.label & _ADJUSTED) - held.label - held.around - (
+            held.setting if held.is_alone else NO_TERMS
+        )
 
 
 def _is_garbled(mention: Mention) -> bool:

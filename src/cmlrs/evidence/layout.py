@@ -22,7 +22,8 @@ _BULLET = re.compile(r"\s*(?:[-*+•·▪◦●○■➢>]|\(?\w{1,3}[.)]|\[\^?\
 _HEADING = re.compile(r"\n(#{1,6}) ")
 _ROW_OF_NUMBERS = re.compile(r"[\d)%] (?=[A-Z][a-z])")
 _UNITS_NOTE = re.compile(
-    r"(?i:\bin\s+(?:[\w$€£.]{1,8}\s+){0,2}(?:thousands|millions|billions)\b|[(\[][^()\n]{0,40}[)\]]|[$€£] ?(?:m|bn|mm|'?000)\b)"
+    r"(?i:\bin\s+(?:[\w$€£.]{1,8}\s+){0,2}(?:thousands|millions|billions)\b"
+    r"|[(\[][^()\n]{0,40}[)\]]|[$€£] ?(?:m|bn|mm|'?000)\b)"
 )
 _UNIT_COLUMN = re.compile(r"(?i:\b(?:currency|ccy|units?|scale|denomination)\s*$)")
 _LONGEST_SENTENCE = 900

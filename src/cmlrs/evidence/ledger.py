@@ -46,7 +46,10 @@ class Item:
     @property
     def invites_formula(self) -> bool:
         """Whether arithmetic could explain it better than the source does."""
-        return self.support.fault is not None or (self.support.is_coincidence and self.gives is None)
+        fault = self.support.fault
+        if fault in ("scale", "currency"):
+            return not self.support.is_firm
+        return fault is not None or (self.support.is_coincidence and self.gives is None)
 
     @property
     def reading(self) -> Reading | None:
@@ -59,7 +62,8 @@ class Item:
         exact = self.formula.values[0] if self.formula else found.value if found else figure.value
         sign = -1 if self.mention.is_negative or (self.mention.sign < 0 and not self.mention.move) else 1
         reading = self.formula.reading if self.formula else self.reading
-        return Operand(sign * abs(exact), sign * abs(figure.value), figure.text, figure.kind, figure.currency, reading)
+        text = f"(−{figure.text})" if sign < 0 <= figure.value else figure.text
+        return Operand(sign * abs(exact), sign * abs(figure.value), text, figure.kind, figure.currency, reading)
 
 
 def _size(item: Item) -> float:

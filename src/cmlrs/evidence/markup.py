@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from cmlrs.evidence.statements import Span
 
 _MARKUP = re.compile(
-    r"""\*(?:\*\*?|(?<![\d)\s]\*)|(?![\s\d(])|(?<=[\d)]\*)(?=\s)|(?<=\s\*)(?=[\d(]))  # but not `2 * 3`, `2*3` or a bullet
+    r"""\*(?:\*\*?|(?<![\d)\s]\*)|(?![\s\d(])|(?<=[\d)]\*)(?=\s)|(?<=\s\*)(?=[\d(]))  # not a times sign or a bullet
     |`+|~~|\\(?=[$%*_#&()\[\].~-])|_(?:(?<![^\W_]_)|(?![^\W_]))
     |</?(?:b|i|u|em|strong|sup|sub|span|mark|code|p|li|ul|td|tr|br)\ ?/?>|&nbsp;""",
     re.VERBOSE,

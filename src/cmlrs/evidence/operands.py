@@ -119,6 +119,14 @@ class Operands:
             else chain(self._named_fractions(), stated)
         )
 
+    def earlier_fractions(self) -> Iterator[tuple[Operand, Operand]]:
+        """The parts of a share just worked out, in the period before: "15.6% of sales, against 13.3%"."""
+        for other in self.like(self.beside)[:1]:
+            readings = [each.reading for each in other.formula.operands if each.reading] if other.formula else []
+            if len(readings) == 2 and readings[0].mention.name != readings[1].mention.name:
+                for part, whole in zip(*map(self.related.steps, readings), strict=False):
+                    yield operand_of(part[1]), operand_of(whole[1])
+
     @cached_property
     def _base(self) -> list[Operand]:
         """The whole that the wording names, as in "7% of sales"."""
@@ -205,19 +213,22 @@ class Operands:
             if len(levels) > 1:
                 yield [other.operand for other in levels]
 
-    def named_lists(self, percent: bool, over_time: bool) -> Iterator[list[Operand]]:
-        """Rows that the wording names, or one row in the periods that it names."""
+    def named_lists(self, percent: bool, over_time: bool, in_prose: bool) -> Iterator[list[Operand]]:
+        """Rows that the wording names, or one row in the periods that it names. `in_prose` admits sentences too."""
+        related = self.related
         for reading in self.readings(self.like(self.beside), percent):
-            if not same_currency(reading.currency, self.item.figure.currency):
+            if not (in_prose or reading.mention.is_alone):
                 continue
-            groups = self._periods(reading) if over_time or len(self.related.years) > 1 else []
-            column = self.related.in_column(reading)
-            groups += [[reading, *column], *([reading, other] for other in column[:2] if len(column) > 1)]
-            groups += [self.related.sharing_label(reading), self.related.touching_label(reading)]
-            groups += ([reading, other] for other in self.related.in_row(reading)[:2])
-            groups += ([reading, other] for other in self.related.named_besides(reading)[:1] if other.mention.is_alone)
-            alike = (group for group in groups if len({each.kinds[0] == "percent" for each in group}) == 1 < len(group))
-            yield from ([operand_of(each) for each in group] for group in alike)
+            groups = self._periods(reading) if over_time or len(related.years) > 1 else []
+            column = related.in_column(reading)
+            groups += [[reading, *column], related.sharing_label(reading), related.touching_label(reading)]
+            groups += ([reading, other] for other in (*column[:2], *related.in_row(reading)[:2]))
+            groups += ([reading, other] for other in related.named_besides(reading)[:1])
+            yield from ([operand_of(each) for each in group] for group in groups if self._can_be_added(group))
+
+    def _can_be_added(self, group: list[Reading]) -> bool:
+        kinds = {(each.kinds[0] == "percent", each.currency) for each in group}
+        return len(group) > 1 and len(kinds) == 1 and same_currency(group[0].currency, self.item.figure.currency)
 
     def parts_of(self, first: str, second: str) -> Iterator[tuple[Operand, Operand]]:
         """The two parts of a standard measure: as the output gives them, or else from one period of the source."""

@@ -122,9 +122,9 @@ def nearest(quotation: str, sources: Sequence[Source]) -> tuple[Passage, str] | 
         if blocks:
             first, last = max(blocks[0].b - blocks[0].a, 0), blocks[-1].b + len(said) - blocks[-1].a
             candidates.append((sum(block.size for block in blocks) / len(said), source, theirs[first:last]))
-    kept, source, words = max(candidates, key=lambda candidate: candidate[0], default=(0, None, []))
-    if source is None or kept < _SIMILAR:
+    if not (close := [candidate for candidate in candidates if candidate[0] >= _SIMILAR]):
         return None
+    _, source, words = max(close, key=lambda candidate: candidate[0])
     return Passage(source, (words[0].start(), words[-1].end())), _difference(said, [word[0] for word in words])
 
 

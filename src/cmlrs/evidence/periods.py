@@ -27,6 +27,13 @@ _COMPARED = re.compile(
     r"|[A-Z][a-z]+\.? \d\d?,|\d\d? [A-Z][a-z]+)\s*){0,7}\Z"
 )
 _EARLIER = re.compile(r"(?i:\b(?:prior|previous|last|preceding|earlier|ago|before|next|following)\b)")
+_OPENS_WITH_PERIOD = re.compile(
+    r"\s*(?:As (?:of|at) |At [A-Z\d]|(?:For|During|In) (?:the (?:\w+ ){1,3}ended|fiscal|(?:19|20)\d\d))"
+)
+_PERIOD_FOLLOWS = re.compile(
+    r"(?: [a-z-]{1,20}(?<!ed)){0,6}? "
+    r"(?:as (?:of|at) |at [A-Z]|(?:in|for|during) (?:the (?:\w+ ){1,3}ended|fiscal|(?:19|20)\d\d))"
+)
 _RESTATING = re.compile(r"(?: per(?: [a-z]+){1,3})?(?:,? or | \()")
 _DATE_COMMA = re.compile(r"(?<=\d),\s*\Z")
 _DAY = re.compile(r"[A-Za-z]{3}\.? \d\d?\b")
@@ -66,6 +73,11 @@ def fiscal_offset(text: str) -> int:
         max(int(year) for year, count in years.items() if 3 * count >= max(years.values())) for years in (fiscal, ends)
     )
     return named - ended if abs(named - ended) == 1 else 0
+
+
+def is_reporting_period(text: str, start: int, figure: Figure) -> bool:
+    """Whether the sentence from `start` reports a figure as of a date or for a year."""
+    return bool(_OPENS_WITH_PERIOD.match(text, start) or _PERIOD_FOLLOWS.match(text, figure.end))
 
 
 def is_comparison(text: str, floor: int, position: int) -> bool:

@@ -14,7 +14,8 @@ from cmlrs.evidence.terms import fold
 
 _PAGE_LABEL = re.compile(r"(?:([A-Z]{1,3})-)?(\d+)")
 _NUMBERED_HEADING = re.compile(
-    r"\n[# |]{0,8}(?i:(item|note|section|article|annex|appendix)\s+)?(\d{1,3}[A-C]?(?:\.\d{1,2}){0,3}|[IVX]{1,5}|[A-H])(?=[\s.:)–—-])[^\n]{0,200}"
+    r"\n[# |]{0,8}(?i:(item|note|section|article|annex|appendix)\s+)?"
+    r"(\d{1,3}[A-C]?(?:\.\d{1,2}){0,3}|[IVX]{1,5}|[A-H])(?=[\s.:)–—-])[^\n]{0,200}"
 )
 _REFERS_ON = re.compile(r"(?i:\bpages?\b|\bitem 1[5-9]\b|\bF-\d|set forth|appear|included)")
 _COVER_PAGES = 3

@@ -15,6 +15,8 @@ Conflict = Literal["scale", "currency", "sign"]
 _UNSCALED = stems("pershare price ratio rate margin days yield")
 _COUNTS = stems("stock employee store unit option vessel")
 _UNSCALED_WORDS = re.compile(r"(?i:\bper\b|\bnumber of\b|\bactual\b)")
+_HEADING_ENDS = re.compile(r",?\s*[|\n(]|,\s*[A-Z]")
+_HEADING_REACH = 500
 _TABLE_REACH, _ROW_REACH = 60_000, 4000  # how far back a note on units may stand
 
 
@@ -52,7 +54,7 @@ def reading_of(source: Source, mention: Mention) -> Reading:
     figure, units = mention.figure, mention.statement.units
     currency = figure.currency
     if figure.kind not in ("amount", "number") or figure.scale or not mention.is_alone:
-        kinds = (figure.kind, "amount") if figure.kind == "number" and figure.scale else (figure.kind,)
+        kinds: tuple[str, ...] = (figure.kind, "amount") if figure.kind == "number" and figure.scale else (figure.kind,)
         scales: tuple[float, ...] = (figure.scale or 1.0,)
         if figure.kind in ("amount", "number") and not figure.scale:
             scales += _nearby_scale(source, mention, _ROW_REACH)
@@ -121,7 +123,7 @@ def match(stated: Figure, wording: Mention | None, reading: Reading, as_printed:
     """`as_printed` lets a figure leave out the scale of the table that it was copied from."""
     figure = reading.mention.figure
     if not stated.is_quantity:
-        return Match(reading, 0.0, True) if same_date_or_code(stated, figure) else None
+        return Match(reading, 0.0, True) if same_date_or_code(stated, _with_year(stated, reading)) else None
     if not can_be(stated, reading):
         return None
     low, high = bounds(stated)
@@ -141,6 +143,16 @@ def match(stated: Figure, wording: Mention | None, reading: Reading, as_printed:
     ):
         conflict = "sign"
     return Match(reading, -size if reading.mention.is_negative else size, is_exact(size, stated), conflict)
+
+
+def _with_year(stated: Figure, reading: Reading) -> Figure:
+    """A table's heading gives the day once, and the years on the line below."""
+    figure, text = reading.mention.figure, reading.source.text
+    if not (stated.days and figure.days) or figure.days[0].year or not _HEADING_ENDS.match(text, figure.end):
+        return figure
+    year = stated.days[0].year
+    is_below = text.find(str(year), figure.end, figure.end + _HEADING_REACH) >= 0
+    return figure._replace(days=(figure.days[0]._replace(year=year),)) if is_below else figure
 
 
 def _scales(stated: Figure, reading: Reading, as_printed: bool) -> tuple[float, ...]:

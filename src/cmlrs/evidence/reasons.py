@@ -51,6 +51,8 @@ def _matched(item: Item, found: Match) -> tuple[Status, str]:
             )
         case "label" if rival:
             return "misplaced", f"{given} for “{_label(held)}”, and {_shown(rival)} for “{_label(rival)}”."
+        case "label":
+            return "misplaced", f"{given} for “{_label(held)}”, and not for what the output calls it."
         case "currency":
             return "misplaced", f"{given}, which is in {held.currency} and not {item.figure.currency}."
         case "scale":

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from cmlrs.evidence.statements import Span, Statement
 from cmlrs.evidence.terms import fold
+from cmlrs.evidence.vocabulary import word_set
 
 ReferenceKind = Literal["page", "section", "title", "document", "link", "footnote"]
 
@@ -36,7 +37,9 @@ _REFERENCE = re.compile(
       |(?:(?:[Pp]\.|p(?=\ ?\d)|[Pp]age:?|PAGE|[Pp]g\.?)\s{{0,2}}(?P<page>{_RANGE})(?:,\ printed\ as\ {_LABEL})?)
       |(?P<label>(?<!Form\ )[SF][-‑]\d{{1,3}}(?![\w/])(?:\s?(?:[-–—]|to)\s?[SF][-‑]\d{{1,3}})?)
       |(?P<cover>[Cc]over\ [Pp]age|(?<=[(\[])[Cc]over(?=[)\],;]))
-      |(?:DOC|[Dd]oc(?:ument)?)(?:\.?\ ?\#?\ ?(?P<document>0\d(?:,\ \d\d\b){{1,9}}|\d{{1,3}})\b(?![.,]\d)|[sS]\.?\ (?P<documents>{_RANGE}{_MORE}))
+      |(?:DOC|[Dd]oc(?:ument)?)(?:
+        \.?\ ?\#?\ ?(?P<document>0\d(?:,\ \d\d\b){{1,9}}|\d{{1,3}})\b(?![.,]\d)
+        |[sS]\.?\ (?P<documents>{_RANGE}{_MORE}))
       |(?P<section>(?:Item|ITEM|Note|NOTE|[Ss]ection|Article|Annex|Appendix|§)\ ?(?:{_NUMBER})(?:[-–]\d{{1,3}}\b)?)
     ))""",
     re.VERBOSE,
@@ -45,22 +48,23 @@ _EXTENSION = re.compile(r"\.(?i:html?|pdf|txt|md|docx?|xlsx?)\b")
 _FILE_STEM = re.compile(r"[\w./-]{1,120}\Z")
 _SLUG = re.compile(r"\b[A-Za-z\d]{1,40}_[\w-]{1,100}")
 _QUOTED = re.compile(
-    r"""“([^“”|]{1,3000})”|"([^"|\n]{1,3000})"|«([^«»|]{1,3000})»|(?<![\w.,])[‘'](\w(?:[^‘’'|\n]|(?<=\w)[’'](?=\w)){10,600})[’'](?!\w)"""
+    r'“((?:[^“”|]|“[^“”|]{1,80}”){1,3000})”|"([^"|\n]{1,3000})"|«([^«»|]{1,3000})»'
+    r"|(?<![\w.,])[‘'](\w(?:[^‘’'|\n]|(?<=\w)[’'](?=\w)){10,600})[’'](?!\w)"
 )
 _NAMED_SECTION = re.compile(
     r"(?:\b[Ss]ee |\bthe |\(|§ ?)((?:[A-Z][\w’'-]{1,20} (?:(?:of|and|the|to|on) ){0,2}){1,7})[Ss]ection\b"
 )
-_CITING_HEADING = frozenset(
+_CITING_HEADING = word_set(
     "source sources citation citations cite cited reference references ref page pages pg p section sections document "
-    "documents doc file filename location heading clause where found in and or no number name id of the".split()
+    "documents doc file filename location heading clause where found in and or no number name id of the"
 )
-_QUOTING_HEADING = frozenset("quote quotes quotation excerpt passage verbatim snippet".split())
+_QUOTING_HEADING = word_set("quote quotes quotation excerpt passage verbatim snippet")
 _INTRODUCED = re.compile(r"(?i:\b(?:sources?|see|per|in|under|at|cf|refs?|section|heading|from)\W{1,4})\Z")
 _SOURCE_LINE = re.compile(r"[\s>(\[—–-]{0,12}(?i:(?:sources?|citations?|references?|refs?)(?: \w+)?\s{0,4}:|see\s)")
 _NOT_IN_TITLE = re.compile(r"[$€£%…]|\.\.\.|\d, \d{4}")
 _STATUTE_BEFORE = re.compile(r"(?:IRC|Code|U\.S\.C\.|Act|DGCL),? \Z")
 _STATUTE_AFTER = re.compile(r" of (?:the )?(?:[A-Z][\w.-]{0,20} ){0,5}(?:Act|Code|Law|DGCL|Regulation|Directive|ERISA)")
-_SMALL_WORDS = frozenset("a an and as at by for from in of on or the to upon with under per s".split())
+_SMALL_WORDS = word_set("a an and as at by for from in of on or the to upon with under per s")
 _WORD = re.compile(r"[A-Za-z]+")
 
 

@@ -68,32 +68,17 @@ class Related:
         best: dict[tuple[Source, int, Terms], tuple[float, Reading]] = {}
         for source in self._claim.scope.sources:
             label = Label(replace(stated or self._claim.mention, label=wanted), source)
-            for mention in _candidates(label):
-                fit = label.fit(mention)
-                if (
-                    (fit.precision >= 0.5 or (fit.recall > 0.9 and mention.is_alone))
-                    and fit.recall > 0
-                    and self._in_period(mention)
-                ):
-                    is_part = (
-                        mention.is_cell
-                        and not mention.around - _TOTAL <= wanted | mention.name | self._claim.mention.setting
-                    )
-                    merit = (
-                        (2 * fit.recall + fit.score) / 3
-                        + fit.precision
-                        + mention.is_alone / 2
-                        - is_part / 4
-                        - fit.contradicts
-                    )
-                    key = source, mention.statement.line[0], mention.label
-                    if key not in best or _latest(mention) > _latest(best[key][1].mention):
-                        best[key] = merit, reading_of(source, mention)
+            for mention in filter(self._in_period, _candidates(label)):
+                key = source, mention.statement.line[0], mention.label
+                merit = _merit(label, mention)
+                if merit and (key not in best or _latest(mention) > _latest(best[key][1].mention)):
+                    best[key] = merit, reading_of(source, mention)
         ranked = sorted(best.values(), key=lambda pair: (-round(pair[0], 2), -abs(pair[1].value)))
-        distinct = {
-            reading.value: reading for merit, reading in ranked[::-1] if merit >= ranked[0][0] - _NEARLY_AS_GOOD
-        }
-        return [reading for _, reading in ranked if distinct.get(reading.value) is reading][:_ROWS]
+        distinct: dict[float, Reading] = {}
+        for merit, reading in ranked:
+            if merit >= ranked[0][0] - _NEARLY_AS_GOOD:
+                distinct.setdefault(reading.value, reading)
+        return list(distinct.values())[:_ROWS]
 
     def _in_period(self, mention: Mention) -> bool:
         if not self.years or not mention.years or (self._claim.is_fiscal and periods.is_day(mention.statement.column)):
@@ -114,6 +99,7 @@ class Related:
             same = [other for other in others if other.label <= mention.label or other.label >= mention.label]
         series = (reading_of(source, other) for other in same)
         alike = [other for other in series if (other.kinds[0] == "percent") == (reading.kinds[0] == "percent")]
+        alike = [other for other in alike if other.currency == reading.currency or other.mention.is_cell]
         return sorted(alike, key=lambda other: -_latest(other.mention))
 
     def steps(self, reading: Reading) -> Iterator[tuple[Reading, Reading]]:
@@ -173,7 +159,19 @@ def _candidates(label: Label) -> Iterator[Mention]:
         segments += [segment for title in titles for segment in range(title, title + 24) if segment in totals][:6]
     statements = source.statements_in(dict.fromkeys(segments))
     mentions = (mention for statement in statements for mention in source.mentions(statement))
-    return (mention for mention in mentions if _is_level(mention) and (mention.is_alone or mention.is_dated))
+    return (
+        mention for mention in mentions if _is_level(mention) and (mention.is_alone or mention.figure.kind != "number")
+    )
+
+
+def _merit(label: Label, mention: Mention) -> float | None:
+    """How surely a figure is the one that the label names. A row under an unnamed segment's heading is less so."""
+    fit, stated = label.fit(mention), label.stated
+    is_named = fit.precision >= 0.5 or (fit.recall > 0.9 and mention.is_alone)
+    if not is_named or fit.recall < (0.2 if mention.is_alone else 0.45):
+        return None
+    is_part = mention.is_cell and not mention.around - _TOTAL <= stated.label | stated.setting | mention.name
+    return (2 * fit.recall + fit.score) / 3 + fit.precision + mention.is_alone / 2 - is_part / 4 - fit.contradicts
 
 
 def _is_level(mention: Mention) -> bool:
@@ -192,6 +190,12 @@ def _latest(mention: Mention) -> int:
 
 
 def _column(reading: Reading) -> list[Reading]:
-    source = reading.source
+    """The other figures of its table column, or those of its kind in its sentence."""
+    source, mention = reading.source, reading.mention
+    if not mention.is_cell:
+        others = (
+            other for other in source.mentions(mention.statement) if other.name != mention.name and _is_level(other)
+        )
+        return [reading_of(source, other) for other in others if other.figure.kind == mention.figure.kind]
     cells = (other for cell in source.column_of(reading.mention.statement) for other in source.mentions(cell))
     return [reading_of(source, other) for other in cells if other.is_alone and other.figure.is_quantity]

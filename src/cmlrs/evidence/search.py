@@ -81,7 +81,9 @@ class Search:
             is_related = not self.claim.mention.label.isdisjoint(held.label | held.around)
             if is_related and not self.is_other_period(held) and not self.label.contradicts(held):
                 return True
-        is_sure = found.is_exact or bool(self.claim.mention.label - SLIGHT)
+        is_sure = found.is_exact or (
+            bool(self.claim.mention.label - SLIGHT) and not occurrences.is_over_rounded(self.claim.figure, found)
+        )
         return is_sure and not self.is_other_period(held) and self.label.is_plainly(held)
 
     def strength(self, found: Match) -> float:
@@ -91,24 +93,24 @@ class Search:
 
     def weigh(self, found: Match) -> Support:
         """Whether an occurrence of the value stands under the stated period and label."""
-        held = found.reading.mention
+        held, label = found.reading.mention, self.label
         if self.is_other_period(held):
             rivals = (
                 rival for rival in self._rivals(held, self.source.neighbours(held)) if self._is_same_item(rival, held)
             )
             rival = next(self._others(rivals), None)
-            if rival or (self.claim.mention.is_dated and periods.years_in(held.statement.column)):
+            if rival or (self.claim.mention.is_dated and self._is_reported_for_period(held)):
                 return Support("period", found, rival)
         if self.claim.figure.kind == "number" and not held.is_alone:
             self._like = self.claim.figure._replace(kind=held.figure.kind)
-        if preferred := self._preferred_to(held):
-            is_coincidence = occurrences.is_coincidence(self.claim, found)
-            return Support("label", found, max(preferred, key=self.closeness), is_coincidence=is_coincidence)
-        fit = self.label.fit(held)
-        is_odd = occurrences.is_over_rounded(self.claim.figure, found)
-        if fit.recall >= (0.75 if is_odd else 0.5):
+        rival = max(self._preferred_to(held), key=self.closeness, default=None)
+        is_odd, fit = occurrences.is_over_rounded(self.claim.figure, found), label.fit(held)
+        is_mislabelled = rival is not None or label.is_about_something_else(held)
+        if not is_mislabelled and (label.is_all_in(held) if is_odd else fit.recall >= 0.5):
             return Support(None, found, is_firm=True)
         is_coincidence = is_odd or occurrences.is_coincidence(self.claim, found)
+        if is_mislabelled:
+            return Support("label", found, rival, is_coincidence=is_coincidence)
         is_unnamed = is_odd or (fit.score < (0.2 if found.is_exact else 0.3) and fit.precision < 1)
         is_foreign = is_coincidence and is_unnamed and bool(self.claim.mention.label - self.source.name_terms)
         return Support("chance" if is_foreign else None, found, is_coincidence=is_coincidence and fit.score < 0.45)
@@ -179,6 +181,18 @@ class Search:
             return True
         months = periods.months_in(column) if claim.months else frozenset()
         return bool(months) and claim.months.isdisjoint(months)
+
+    def _is_reported_for_period(self, held: Mention) -> bool:
+        """Whether the source's year says which period a figure is for, and not when something happened."""
+        statement = held.statement
+        if periods.years_in(statement.column):
+            return True
+        is_fiscal_shift = self.claim.is_fiscal and self.source.fiscal_offset != 0
+        is_named = not self.claim.mention.years.isdisjoint(
+            periods.years_in(self.source.text[statement.start : statement.end])
+        )
+        is_reported = held.is_dated and periods.is_reporting_period(self.source.text, statement.start, held.figure)
+        return is_reported and not is_fiscal_shift and not is_named and self.label.fit(held).recall >= 0.5
 
     def _is_same_item(self, rival: Mention, held: Mention) -> bool:
         """Whether `rival` is the same line item in the stated period."""

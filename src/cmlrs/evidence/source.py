@@ -16,7 +16,7 @@ from cmlrs.evidence.figures import Figure, figures_between
 from cmlrs.evidence.layout import Layout
 from cmlrs.evidence.mentions import Mention, read_mentions
 from cmlrs.evidence.statements import Span, Statement
-from cmlrs.evidence.terms import NO_TERMS, Terms, fold, synonyms, word_terms
+from cmlrs.evidence.terms import NO_TERMS, Terms, fold, synonyms, terms, word_terms
 from cmlrs.evidence.units import NO_UNITS, Units, declared_units
 
 QUERY = "the query"  # the name of the source that a task's own text makes
@@ -97,14 +97,18 @@ class Source:
     @cached_property
     def name_words(self) -> frozenset[str]:
         """The words of the file's name, and of the first company that the document names."""
-        company = _COMPANY.search(self.text, 0, _FRONT)
-        return frozenset(fold(f"{self.name.rpartition('/')[2]} {company[0] if company else ''}").split())
+        return frozenset(fold(f"{self.name.rpartition('/')[2]} {self._company}").split())
+
+    @cached_property
+    def _company(self) -> str:
+        found = _COMPANY.search(self.text, 0, _FRONT)
+        return found[0] if found else ""
 
     @cached_property
     def name_terms(self) -> Terms:
-        """The terms that only say whose document it is: those of its name that it never writes in lower case."""
+        """The terms that only say whose document it is. A word of the file's name must never be in lower case."""
         names = (word for word in self.name_words if len(word) > 2 and f" {word} " not in self.text[:_OPENING])
-        return NO_TERMS.union(*map(word_terms, names))
+        return NO_TERMS.union(*map(word_terms, names), terms(self._company))
 
     @cached_property
     def opening_dates(self) -> list[Figure]:

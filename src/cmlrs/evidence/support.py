@@ -72,8 +72,8 @@ def _conflicting(hits: list[_Hit]) -> Support | None:
     if hit is None:
         return None
     is_labelled = hit.search.label.fit(hit.match.reading.mention).recall >= (0.5 if hit.match.is_exact else 0.7)
-    is_telling = is_labelled or hit.match.is_exact and not occurrences.is_coincidence(hit.search.claim, hit.match)
-    return Support(hit.match.conflict, hit.match) if is_telling else None
+    is_telling = is_labelled or (hit.match.is_exact and not occurrences.is_coincidence(hit.search.claim, hit.match))
+    return Support(hit.match.conflict, hit.match, is_firm=is_labelled) if is_telling else None
 
 
 def _absent(searches: list[Search], coincidence: Support | None) -> Support:

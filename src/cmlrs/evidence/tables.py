@@ -10,7 +10,8 @@ from cmlrs.evidence.terms import CHANGE, stems, terms
 _CELL = re.compile(r"(?:[^|\\]|\\.?)*")
 _RULE = re.compile(r"[\s|:]*[-=_]{2}[-=_\s|:]*")
 _DATUM = re.compile(
-    r"[-−–+~(\s]*(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3})?[-−–(\s]*\.?\d[\d.,\s']*+\)?\s?(?:%|[xmMB]|bn|bps|[mb]illion)?[\s)*]*(?:[\[(]\w[\])]\s*)*"
+    r"[-−–+~(\s]*(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3})?[-−–(\s]*\.?\d[\d.,\s']*+\)?\s?"
+    r"(?:%|[xmMB]|bn|bps|[mb]illion)?[\s)*]*(?:[\[(]\w[\])]\s*)*"
 )
 _YEAR = re.compile(r"\s*(?:19|20)\d\d\s*(?:[\[(]\w[\])]\s*)*")
 _ALIGNED_CELL = re.compile(r"\(?[-−–]?[$€£]?\(?\.?\d(?:[\d,.]*\d)?\)?%?\)?|[-–—]{1,3}|\*|[Nn]/[Aa]")
@@ -19,7 +20,8 @@ _CHUNK = re.compile(r"\S+(?: \S+)*")
 PERIOD = re.compile(r"(?:[A-Z][a-z]{2,8}\.? \d\d?, )?(?:19|20)\d\d\b")
 _LENGTH = re.compile(r"(?i:[a-z-]{3,12} (?:months|weeks) ended)")
 _RESULT = re.compile(
-    r"(?i:(?:net|operating|gross) (?:income|earnings|loss|profit)|(?:income|earnings|loss|profit)\b.{0,12}\b(?:before|from))"
+    r"(?i:(?:net|operating|gross) (?:income|earnings|loss|profit)"
+    r"|(?:income|earnings|loss|profit)\b.{0,12}\b(?:before|from))"
 )
 _PARTS_OF_INCOME = stems("cost expense other")
 _CHANGE = stems(CHANGE)
@@ -60,7 +62,8 @@ def is_piped(line: str) -> bool:
 
 
 def piped_rows(text: str, lines: Sequence[Span]) -> list[Row]:
-    rows, ruled = [], None
+    rows: list[Row] = []
+    ruled = None
     for line in lines:
         if _RULE.fullmatch(text, *line):
             ruled = len(rows) if ruled is None else ruled
@@ -89,7 +92,9 @@ def _with_headings(rows: list[Row], ruled: int | None) -> list[Row]:
             leading = 0  # A list of terms and their values.
     elif ruled is None and rows and len(rows[0].texts) > 2:
         leading = 1
-    headed, stack, headings = [], list[tuple[str, ...]](), tuple[str, ...]()
+    headed: list[Row] = []
+    stack: list[tuple[str, ...]] = []
+    headings: tuple[str, ...] = ()
     depth = 0
     for place, row in enumerate(rows):
         filled = any(row.texts[1:])

@@ -19,8 +19,9 @@ def _folded(byte: int) -> int:
 _FOLDING = bytes(_folded(byte) if byte != ord("µ") else byte for byte in range(256))
 _YEAR = re.compile(r"20\d\d(?<!\d{5})(?!\d)")
 _NAMED_AFTER = re.compile(
-    r"s\b|(?:(?:,| and|, and|/) ?20\d\d){0,5}\s+(?i:(?:senior|convertible|secured|fixed|floating|rate|equity|stock|incentive|revolving|term|credit)\s+){0,3}"
-    r"(?i:notes|bonds?|debentures|tranches?|series|plan|facility|loan|program|programme|maturity|paper)\b"
+    r"s\b|(?:(?:,| and|, and|/) ?20\d\d){0,5}\s+"
+    r"(?i:(?:senior|convertible|secured|fixed|floating|rate|equity|stock|incentive|revolving|term|credit)\s+){0,3}"
+    r"(?i:notes?|bonds?|debentures|tranches?|series|plan|facility|loan|program|programme|maturity|paper)\b"
 )
 _NAMED_BEFORE = re.compile(r"(?i:\b(?:due|maturing|series)\s+(?:in\s+)?(?:[a-z]{3,9}\s+(?:\d\d?,\s+)?)?)\Z")
 _STEM_LENGTH = 7
@@ -62,7 +63,7 @@ def stems(words: str) -> Terms:
 
 
 def _rewrites() -> dict[str, Terms]:
-    moves = f"{vocabulary.RISES} {vocabulary.FALLS} {vocabulary.CHANGES}".split()
+    moves = sorted(vocabulary.RISES | vocabulary.FALLS | vocabulary.CHANGES)
     rewrites = {word: stems(CHANGE) for word in moves if word not in vocabulary.FILLER}
     for line in vocabulary.SYNONYMS.strip().split("\n"):
         meaning, _, phrases = line.partition(": ")
@@ -71,9 +72,6 @@ def _rewrites() -> dict[str, Terms]:
 
 
 _REWRITES = _rewrites()
-_SYNONYMS: dict[str, tuple[str, ...]] = {}
-for _phrase, _meaning in _REWRITES.items():
-    _SYNONYMS |= {term: (*_SYNONYMS.get(term, ()), _phrase) for term in _meaning}
 _PHRASE_OPENINGS = frozenset(tuple(phrase.split()[:2]) for phrase in _REWRITES if " " in phrase)
 _PHRASE_STARTS = frozenset(first for first, _ in _PHRASE_OPENINGS)
 _LONGEST_PHRASE = max(phrase.count(" ") for phrase in _REWRITES) + 1
@@ -117,6 +115,7 @@ def series_years(text: str) -> dict[int, str]:
     }
 
 
+@lru_cache(maxsize=4096)
 def synonyms(term: str) -> tuple[str, ...]:
     """The other words and phrases that give a term."""
-    return _SYNONYMS.get(term, ())
+    return tuple(phrase for phrase, meaning in _REWRITES.items() if term in meaning)

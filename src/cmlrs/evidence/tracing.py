@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from cmlrs.documents.document import Document
+from cmlrs.errors import CmlrsError
 from cmlrs.evidence import arithmetic, periods, references
 from cmlrs.evidence.citations import citation_findings
 from cmlrs.evidence.claims import Claim
@@ -11,6 +13,7 @@ from cmlrs.evidence.draft import Draft
 from cmlrs.evidence.findings import Finding
 from cmlrs.evidence.ledger import Item, Ledger
 from cmlrs.evidence.mentions import Mention
+from cmlrs.evidence.numerals import NUMERAL
 from cmlrs.evidence.query import Query
 from cmlrs.evidence.quotes import Quotes
 from cmlrs.evidence.readings import stated_figure
@@ -20,12 +23,16 @@ from cmlrs.evidence.scope import Scope, Scopes
 from cmlrs.evidence.source import Source, source_of
 from cmlrs.evidence.support import support_for
 
+MAX_NUMBERS = 25_000  # in an output; a memo of a hundred pages has a fifth of that
+
 _MOST_COMPANIONS = 30
 _FISCAL = re.compile(r"(?i:fiscal|\bFY)")
 
 
 def trace(text: str, documents: Sequence[Document], *, query: str | None = None) -> tuple[Finding, ...]:
     """The findings in the output's order. `query` is the task's own text, which may supply figures such as a rate."""
+    if next(islice(NUMERAL.finditer(text), MAX_NUMBERS, None), None):
+        raise CmlrsError(f"The output has more numbers than the limit of {MAX_NUMBERS:,}", "Check it in parts.")
     sources = [source_of(document) for document in documents if document.pages]
     tracer = _Tracer(text, sources, Query(query or ""))
     for mentions in filter(None, tracer.draft.mentions):

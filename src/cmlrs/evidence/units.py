@@ -39,7 +39,8 @@ NAME = "(?i:(?:{})s?)".format("|".join(map(re.escape, _NAMES)))
 _CURRENCY = re.compile(rf"(?<![A-Za-z])(?:[MTk]?({SYMBOL})(?:mm?|bn|k)?|({NAME}))(?![A-Za-z])")
 _SCALE = re.compile(
     rf"(?<![\d.] )(?<![a-z\d])(?:in ?)?(?P<word>thousand|million|billion|lakh|crore)s?\b"
-    rf"|(?:[$€£¥(]|\b(?:{_CODES.lower().replace(' ', '|')}|rmb|in)|, ) ?['’]?(?P<short>mm|mn|m|bn|b|k|000)(?:['’]?s)?\b(?![,.]\d|[&-])"
+    rf"|(?:[$€£¥(]|\b(?:{_CODES.lower().replace(' ', '|')}|rmb|in)|, ) ?['’]?"
+    r"(?P<short>mm|mn|m|bn|b|k|000)(?:['’]?s)?\b(?![,.]\d|[&-])"
     r"(?<!\(b)(?<!\(k)(?<!, 000)|(?<!\d)['’](?P<zeros>000)|\b(?P<prefix>[mtk])(?:eur|sek|nok|dkk|usd|chf)\b"
 )
 _PERCENT = re.compile(r"(?<![\d)])(?<![\d)] )%|\bper ?cent|\bpct\b")

@@ -1,27 +1,31 @@
 """The words that say nothing about a figure, and the different words that finance uses for one thing."""
 
-FILLER = frozenset(
-    """a about above according across after again against ago all almost alone along already also although among
-    amount amounted amounting amounts an and another any approx approximately are around as at based be became
-    because been before being below both but by c ca came can circa come comes company companys compared
-    comparable comprised comprises comprising consisted consisting consists corporation corresponding could did
-    disclosed discloses do doc document does during e each earlier either end ended ending eg equal equals equivalent
-    etc excerpt fell field figure figures filing fiscal following follows for from further fy g generated given gives
-    got group had has have having he held her here herein his how however i ie if ii iii in inc include included
-    includes including into is it item its iv just last later latest least less level limited ltd made may might
-    more most much must near nearly no nor not now of off on only onto or our out over own p page pages per period
-    periods plus posted pp previous prior provided reached reaching recent recognised recognized recorded
-    reflecting reflects related relating reported reports represent represented representing represents respect
-    respectively resulted resulting roughly s said same says see shall she should showed shown shows since so some
-    source stand stands stated states still stood such table than that the their them then there thereof these they
-    this those through thus to under until up upon us v value values versus via vs was we were what when where
-    whereas which while who whose will with within without would year years yet yoy down booked delivered achieved
-    thousand thousands million millions billion billions m mm mn bn k x bps usd eur gbp sek nok dkk chf dollar
-    dollars euro euros percent percentage pct unaudited audited consolidated certain primarily mainly due metric
-    detail details data result results number january february march april june july august september october
-    november december jan feb mar apr jun jul aug sep sept oct nov dec except carried carries carry closed finished exited hit saw took
-    brought accounted contributed two three bring brings size date dated dates stay stayed remained""".split()
-)
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+FILLER = word_set("""
+a about above according accounted achieved across after again against ago all almost alone along already also although
+among amount amounted amounting amounts an and another any approx approximately apr april are around as at audited aug
+august based be became because been before being below billion billions bn booked both bps bring brings brought but by
+c ca came can carried carries carry certain chf circa closed come comes company companys comparable compared comprised
+comprises comprising consisted consisting consists consolidated contributed corporation corresponding could data date
+dated dates dec december delivered detail details did disclosed discloses dkk do doc document does dollar dollars down
+due during e each earlier eg either end ended ending equal equals equivalent etc eur euro euros except excerpt exited
+feb february fell field figure figures filing finished fiscal following follows for from further fy g gbp generated
+given gives got group had has have having he held her here herein his hit how however i ie if ii iii in inc include
+included includes including into is it item its iv jan january jul july jun june just k last later latest least less
+level limited ltd m made mainly mar march may metric might million millions mm mn more most much must near nearly no
+nok nor not nov november now number oct october of off on only onto or our out over own p page pages pct per percent
+percentage period periods plus posted pp previous primarily prior provided reached reaching recent recognised
+recognized recorded reflecting reflects related relating remained reported reports represent represented representing
+represents respect respectively result resulted resulting results roughly s said same saw says see sek sep sept
+september shall she should showed shown shows since size so some source stand stands stated states stay stayed still
+stood such table than that the their them then there thereof these they this those thousand thousands three through
+thus to took two unaudited under until up upon us usd v value values versus via vs was we were what when where whereas
+which while who whose will with within without would x year years yet yoy
+""")
 
 # Each line rewrites the phrases on its right into the words on its left.
 SYNONYMS = """
@@ -126,6 +130,10 @@ MEASURES = (
     ("ebitda", "operating income", "+", "depreciation and amortization"),
 )
 
+# Things that have no other name. A figure is not one of them if the source does not speak of it anywhere near.
+SUBJECTS = """ebitda dividend backlog goodwill inventory termination impairment restructuring depreciation pension coc
+enterprise employee receivable synergies bookings"""
+
 # Words that make a line item a different one: "cost of revenue" is not "revenue".
 QUALIFIERS = "cost deferred accrued other adjusted pershare comprehensive accumulated pretax noncontrolling unearned"
 # Two words of one set name different things.
@@ -144,8 +152,12 @@ OPPOSITES = (
     "income expense revenue",
 )
 
-RISES = "increase increased increases increasing rose rise rises rising risen grew grow grows growing grown growth up "
-RISES += "higher climbed jumped gained improved improvement expanded surged widened advanced"
-FALLS = "decrease decreased decreases decreasing fell fall falls falling fallen decline declined declines declining "
-FALLS += "down lower dropped drop slipped shrank contracted reduction reduced narrowed slid dipped"
-CHANGES = "change changes changed variance movement delta difference"
+RISES = word_set("""
+increase increased increases increasing rose rise rises rising risen grew grow grows growing grown growth up higher
+climbed jumped gained improved improvement expanded surged widened advanced
+""")
+FALLS = word_set("""
+decrease decreased decreases decreasing fell fall falls falling fallen decline declined declines declining down lower
+dropped drop slipped shrank contracted reduction reduced narrowed slid dipped
+""")
+CHANGES = word_set("change changes changed variance movement delta difference")
