@@ -62,6 +62,11 @@ def test_sections_documents_footnotes_and_links(output, status):
     assert marked(output, kind="citation").status == status
 
 
+def test_the_right_section_with_the_wrong_page_faults_the_page_alone():
+    findings = trace("Revenue was $3.0bn (Item 7, p. 4).", [FILING])
+    assert [each.status for each in findings] == ["found", "found", "misplaced"]
+
+
 def test_each_figure_answers_to_its_own_citation():
     output = "Revenue was $3.0bn (p. 2) and total debt $1,640m (p. 3), against net proceeds of $891.4m."
     assert [each.status for each in trace(output, [FILING])] == ["found"] * 5

@@ -66,7 +66,7 @@ class _Citation:
                 if is_form or self._is_said_missing()
                 else self._outcome("unsupported", _missing(reference, scope.sources))
             )
-        if objection := self._objection("page", "document"):
+        if objection := self._objection("page", "document", *["section"] * (reference.kind == "page")):
             return objection
         is_page = reference.kind == "page" and reference.name != COVER and places[0].span is not None
         if is_page and uses and all(use.fault == "absent" for use in uses):

@@ -8,7 +8,8 @@ from cmlrs.evidence.readings import Match, Reading
 from cmlrs.evidence.scope import Scope
 from cmlrs.evidence.source import Passage
 
-Fault = Literal["page", "document", "period", "label", "currency", "scale", "sign", "chance", "absent"]
+# With "section" a figure is found: it is in the section cited, and only the page cited with it is wrong.
+Fault = Literal["section", "page", "document", "period", "label", "currency", "scale", "sign", "chance", "absent"]
 
 
 class Claim(NamedTuple):

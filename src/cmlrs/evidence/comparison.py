@@ -8,7 +8,8 @@ from cmlrs.evidence.units import same_currency
 _SLACK = 1e-11  # for binary fractions
 _BOUNDED = 1.98  # "over $94 billion" may be anything short of 95
 _HEDGED_ROUNDING = 0.05  # "about 125,000" may be this far out, as a share of itself
-_PLAIN_ROUNDING = 0.002  # and so may "5,356,000,000"
+_WIDEST_ROUNDING = 0.15  # nobody means $800 million by a plain "$1 billion"
+_PLAIN_ROUNDING = 0.002  # "5,356,000,000" may be this far out
 
 
 def same_figure(stated: Figure, reference: Figure) -> bool:
@@ -55,6 +56,8 @@ def bounds(stated: Figure) -> tuple[float, float]:
             half = max(half, min(zeros / 2, size * _HEDGED_ROUNDING))
         elif zeros >= 1000 * step:
             half = max(half, min(zeros / 2, size * _PLAIN_ROUNDING))
+        if stated.kind == "amount" and stated.scale and not stated.hedge:
+            half = min(half, size * _WIDEST_ROUNDING)
     below = half * (_BOUNDED if stated.hedge == "under" else 1)
     above = half * (_BOUNDED if stated.hedge == "over" else 1)
     return (size - below) * (1 - _SLACK), (size + above) * (1 + _SLACK)

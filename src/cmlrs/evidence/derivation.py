@@ -7,7 +7,7 @@ figure or named by it, and the fewer digits it has, the fewer formulas are tried
 import re
 from collections.abc import Callable, Iterator
 from datetime import date
-from itertools import chain, combinations, product
+from itertools import chain, combinations, permutations, product
 
 from cmlrs.evidence import formulas, periods, vocabulary
 from cmlrs.evidence.comparison import bounds, is_exact, rounds_to
@@ -184,8 +184,14 @@ class _Derivation:
                     yield formulas.difference(new, old)._replace(is_directed=sure)
         if not self.item.mention.move:
             yield from self._combinations(percent=False)
-        yield from self._products()
+        support = self.item.support
+        if not (support.rival and support.match and support.match.is_exact) or support.is_coincidence:
+            yield from self._products()  # A product only explains why the source prints it, under its own label.
         if self.asks("per"):
+            stated = (other.operand for other in operands.sizes[:5])
+            yield from (
+                formulas.ratio(*pair) for pair in permutations(stated, 2) if pair[0].value > 1000 * pair[1].value
+            )
             yield from (formulas.ratio(*pair) for pair in operands.fractions())
 
     def _products(self) -> Iterator[Formula]:

@@ -27,7 +27,7 @@ _LIGHT = 0.25  # the weight of a term for a period or a change, which many diffe
 _AROUND, _SETTING = 0.15, 0.1  # the weights of a stated figure's other words, against up to 1 for its label
 _IN_SENTENCE, _IN_SETTING = 0.65, 0.55  # the worth of finding a word there, against 1 for the source's label
 _IN_TOTAL = 0.9  # likewise for the caption of a row that is only called "Total"
-_ROW_TERMS = 5
+_ROW_WORDS = 6
 _PARAGRAPH = 1200  # characters, in text that has lost its line breaks
 _UNDER_TITLE = 12  # segments
 _ROW_LENGTH = 60  # characters of a row's label
@@ -146,7 +146,8 @@ class Label:
         theirs = mention.label | mention.around if mention.is_cell else mention.label
         if mention.is_alone and not self.said >= mention.label & (_QUALIFIERS | _CHANGE):
             return True
-        if self._series and self._series.isdisjoint(theirs) and any(map(str.isdigit, theirs)):
+        is_of_series = any(map(str.isdigit, theirs)) and self._series.isdisjoint(theirs)
+        if is_of_series and (self._series or (mention.is_cell and self.stated.label >= _TOTAL)):
             return True
         return any(mine.isdisjoint(theirs) and not others.isdisjoint(theirs) for mine, others in self._opposed)
 
@@ -204,6 +205,9 @@ class Label:
         theirs, ours = self.fit(rival), self.fit(held)
         if theirs.recall < 0.3 or theirs.contradicts or not theirs.credit.keys() >= self.own.keys() & _QUALIFIERS:
             return False
+        is_tranche = not self._series and any(map(str.isdigit, rival.label)) and not any(map(str.isdigit, held.label))
+        if is_tranche and rival.figure.kind == "amount" and rival.figure.value < held.figure.value:
+            return False
         if rival.move and not held.move and not self.stated.label >= _CHANGE:
             return False
         if (
@@ -227,7 +231,7 @@ class Label:
         if not is_unlikely and _share_a_line(rival, held) and self._is_closer(rival, held, contest):
             return True
         telling = theirs.credit.keys() & self.own.keys() - _UNITS
-        is_telling = len(telling) > 1 or (bool(telling) and theirs.precision >= 0.6)
+        is_telling = len(telling) > 1 or (bool(telling) and (theirs.precision >= 0.6 or _share_a_table(rival, held)))
         least = 0.8 if rival.figure.kind in ("date", "duration") else 0.4  # Documents are full of dates and terms.
         return is_telling and theirs.recall >= least and _wins_on_words(rival, held, contest, is_unlikely)
 
@@ -264,7 +268,11 @@ class Label:
 
 def _is_garbled(mention: Mention) -> bool:
     """In a flattened table, the name of the first row swallows the column headings."""
-    return mention.is_alone and not mention.is_cell and len(mention.name) > _ROW_TERMS
+    return mention.is_alone and not mention.is_cell and mention.wording.count(" ") > _ROW_WORDS
+
+
+def _share_a_table(one: Mention, other: Mention) -> bool:
+    return one.statement.in_table and one.statement.block == other.statement.block
 
 
 def _share_a_line(one: Mention, other: Mention) -> bool:

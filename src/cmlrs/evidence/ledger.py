@@ -41,7 +41,7 @@ class Item:
 
     @property
     def is_settled(self) -> bool:
-        return self.objection is None and (self.formula is not None or self.support.fault is None)
+        return self.objection is None and (self.formula is not None or self.support.fault in (None, "section"))
 
     @property
     def invites_formula(self) -> bool:
@@ -49,7 +49,7 @@ class Item:
         fault = self.support.fault
         if fault in ("scale", "currency"):
             return not self.support.is_firm
-        return fault is not None or (self.support.is_coincidence and self.gives is None)
+        return fault not in (None, "section") or (self.support.is_coincidence and self.gives is None)
 
     @property
     def reading(self) -> Reading | None:

@@ -20,6 +20,8 @@ _OUTGOING = re.compile(r"expens|cost|charge|tax|paid|pay|purchas|less\b|spen|exp
 _AS_OF = re.compile(r"(?i:\b(?:as (?:of|at)|ended|ending|end of|at|in|for|during|year[- ]end)\s+\Z)")
 _ENDED = re.compile(r"(?i:[\s-]+(?:periods?\s+|fiscal\s+\w+\s+)?(?:end(?:ed|ing)|ago|earlier|to date|period))")
 _STATED_AS = re.compile(r"\b(?:was|were|is|of|to) \(\Z")
+_OFFERING = terms("total principal offering")
+_LONGEST_TITLE, _BELOW_HEADLINE = 60, 150  # characters
 _CHANGE, _TOTAL, _NINE_MONTHS = terms(CHANGE), terms("total"), terms("nine months")
 
 
@@ -84,6 +86,8 @@ def read_mentions(text: str, statement: Statement, decimal_comma: bool) -> list[
         return []
     if statement.in_table and len(figures) == 1 and _fills(text, statement, figures[0]):
         return [_cell(figures[0], statement)]
+    if _is_headline(text, statement, figures[0]):
+        return [_headline(text, figures[0], statement)]
     around = terms(text[start:end]) | terms(statement.lead) | terms(statement.row) | terms(statement.column)
     times = [Mention(figure, statement, around) for figure in figures if _is_period(text, start, figure)]
     others = [_signed(text, figure) for figure in figures if not _is_period(text, start, figure)]
@@ -138,6 +142,21 @@ def _cell(figure: Figure, statement: Statement) -> Mention:
     )
 
 
+def _is_headline(text: str, statement: Statement, figure: Figure) -> bool:
+    is_large = figure.kind == "amount" and figure.value >= 1e6 and not figure.scale
+    return (
+        is_large
+        and statement.line == (statement.start, statement.end)
+        and text[slice(*statement.line)].strip("# ") == figure.text
+    )
+
+
+def _headline(text: str, figure: Figure, statement: Statement) -> Mention:
+    """An amount on a line of its own is the size of an offering, and the lines below say of what."""
+    around = terms(statement.lead) | terms(text[statement.end : statement.end + _BELOW_HEADLINE])
+    return Mention(figure, statement, around, _OFFERING, _OFFERING, "the size of the offering")
+
+
 def _in_sentence(text: str, statement: Statement, figures: list[Figure], around: Terms) -> Iterator[Mention]:
     """In a cell of several figures, the row and column name the first, or both of a pair."""
     start, end = statement.start, statement.end
@@ -149,6 +168,8 @@ def _in_sentence(text: str, statement: Statement, figures: list[Figure], around:
         name, wording = phrase.name, phrase.wording
         takes_cell = not phrase.is_apart and (not place or (len(figures) == 2 and not name))
         label = name | cell_label if takes_cell else name
+        if not phrase.is_apart and not any(map(str.isdigit, label)):
+            label |= _inherited_series(statement)
         if takes_cell and not name:
             name, wording = terms(statement.row), statement.row
         is_timeless = phrase.in_row or phrase.is_apart
@@ -159,6 +180,13 @@ def _in_sentence(text: str, statement: Statement, figures: list[Figure], around:
 
 def _cell_years(statement: Statement) -> Years:
     return periods.years_in(statement.column) or periods.years_in(statement.row)
+
+
+def _inherited_series(statement: Statement) -> Terms:
+    """The one series of notes that the line above a list names."""
+    line = statement.lead or statement.heading.partition("\n")[0]
+    series = frozenset(filter(str.isdigit, terms(line))) if "20" in line else NO_TERMS
+    return series if len(series) == 1 and len(line) < _LONGEST_TITLE else NO_TERMS
 
 
 def _inherited_years(statement: Statement) -> Years:

@@ -8,6 +8,7 @@ from cmlrs.evidence.readings import Match
 from cmlrs.evidence.source import Source
 
 _MOST_CODES = 24
+_SHORT_SOURCE = 20_000  # characters, which hold too few lengths of time for two to agree by chance
 _LIKELY = 0.25  # coincidences to be expected, at which a match proves nothing by itself
 # Of the numbers with the right digits, about these shares also have the right kind, scale and currency.
 _ALIKE_IF_EXACT, _ALIKE_IF_ROUNDED = 0.1, 0.3
@@ -44,7 +45,7 @@ def is_coincidence(claim: Claim, found: Match) -> bool:
     """Whether a figure made up at this precision would probably have matched something too."""
     figure, source = claim.figure, found.reading.source
     size = abs(figure.value)
-    if not figure.is_quantity or not size:
+    if not figure.is_quantity or not size or (figure.kind == "duration" and len(source.text) < _SHORT_SOURCE):
         return False
     is_guessed = figure.kind != found.reading.mention.figure.kind and found.reading.currency is None
     if is_guessed and size < 100 * significant_step(figure):
@@ -53,5 +54,9 @@ def is_coincidence(claim: Claim, found: Match) -> bool:
     density = len(source.numbers_between(printed * 0.8, printed * 1.25)) / (0.45 * size)
     width = significant_step(figure) * _ALIKE_IF_EXACT if found.is_exact else figure.step * _ALIKE_IF_ROUNDED
     spans = [place.span for place in claim.scope.spans if place.span and place.source is source]
-    cited = sum(end - start for start, end in spans) / len(source.text) if spans else 1.0
+    cited = (
+        sum(end - start for start, end in spans) / len(source.text)
+        if spans and claim.scope.overlaps(found.reading.passage)
+        else 1.0
+    )
     return density * width * min(cited, 1.0) > _LIKELY

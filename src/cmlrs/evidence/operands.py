@@ -13,13 +13,13 @@ from cmlrs.evidence.ledger import Item
 from cmlrs.evidence.readings import Reading
 from cmlrs.evidence.related import Related
 from cmlrs.evidence.search import Search
-from cmlrs.evidence.terms import stems, terms
+from cmlrs.evidence.terms import CHANGE, stems, terms
 from cmlrs.evidence.units import same_currency
 
 _OF = re.compile(r" of ((?:(?!and |in |for )[\w&’'-]{1,20} ?){1,4})")
 _SIZES = ("amount", "number")
 _LENGTHS, _VERBOSE = stems("quarter halfyear ninemonths"), stems("activities")
-_TOTAL, _REVENUE = stems("total"), stems("revenue")
+_CHANGE, _TOTAL, _REVENUE = stems(CHANGE), stems("total"), stems("revenue")
 
 
 class Step(NamedTuple):
@@ -63,6 +63,7 @@ class Operands:
                 yield reading
 
     def steps(self, items: list[Item], percent: bool = False) -> Iterator[Step]:
+        yield from self._steps_of_row_above()
         for pair in combinations(items[:5], 2):
             first, second = sorted(pair, key=_start)
             if self._is_one_thing(first, second):
@@ -82,6 +83,16 @@ class Operands:
             kinds = ("percent",) if percent else _SIZES
             last = [*items, *(other for other in reversed(earlier_lines) if other.figure.kind in kinds)][:2]
             yield from (Step(one.operand, other.operand, False) for one, other in permutations(last, 2))
+
+    def _steps_of_row_above(self) -> Iterator[Step]:
+        """A row that is only called "growth" belongs to the one above it."""
+        own = self.item.statement
+        above = [other for other in self.around if other.statement.block == own.block and other.start < own.line[0]]
+        if own.place and above and self.item.mention.name == _CHANGE:
+            row = {other.statement.place: other for other in above if other.statement.line == above[-1].statement.line}
+            for place in (own.place - 1, own.place + 1):
+                if own.place in row and place in row:
+                    yield Step(row[own.place].operand, row[place].operand, is_ordered=True)
 
     def _is_one_thing(self, first: Item, second: Item) -> bool:
         """Whether two figures can be compared: they have one name, or the wording sets them against each other."""

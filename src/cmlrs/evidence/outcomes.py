@@ -18,7 +18,7 @@ class Outcome(NamedTuple):
     reason: str
     passage: Passage | None = None  # that supports it, or comes nearest
     scope: Scope = _NO_SCOPE  # that it was cited to
-    fault: str | None = None  # what its citation has to answer for: page | document | absent
+    fault: str | None = None  # what its citation has to answer for: page | section | document | absent
     formula: str | None = None
     source: Source | None = None  # for a citation of a whole document
 

@@ -16,6 +16,7 @@ _UNSCALED = stems("pershare price ratio rate margin days yield")
 _COUNTS = stems("stock employee store unit option vessel")
 _UNSCALED_WORDS = re.compile(r"(?i:\bper\b|\bnumber of\b|\bactual\b)")
 _HEADING_ENDS = re.compile(r",?\s*[|\n(]|,\s*[A-Z]")
+_MORE_THAN_ANY_COUNT = 1e11
 _HEADING_REACH = 500
 _TABLE_REACH, _ROW_REACH = 60_000, 4000  # how far back a note on units may stand
 
@@ -84,6 +85,8 @@ def _cell_scales(source: Source, mention: Mention, units: Units) -> tuple[float,
             return (1.0, *declared)
         return (*declared, 1.0) if declared else (1.0, 1e3, 1e6)
     exempt = not _UNSCALED.isdisjoint(named) or not _COUNTS.isdisjoint(named) or figure.step < 0.1
+    if not _COUNTS.isdisjoint(named) and figure.printed * units.scale >= _MORE_THAN_ANY_COUNT:
+        return (1.0,)
     if not _COUNTS.isdisjoint(named) and units.scale == 1e6:
         return (*declared, 1.0, 1e3)  # "In millions, except shares in thousands"
     return (*declared, 1.0) if exempt or _UNSCALED_WORDS.search(statement.row + statement.column) else declared

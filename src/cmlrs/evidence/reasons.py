@@ -38,6 +38,8 @@ def _matched(item: Item, found: Match) -> tuple[Status, str]:
         return "found", f"It is {'given' if found.is_exact else f'rounded from {_shown(held)}'} {where(held.passage)}."
     given = f"The source gives {_shown(held)}"
     match item.support.fault:
+        case "section":
+            return "found", f"It is {where(held.passage)}: in the section cited, though not on the page."
         case "page":
             return "misplaced", f"It is {where(held.passage)}, and not in the place cited."
         case "document":

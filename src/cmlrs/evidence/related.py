@@ -15,7 +15,7 @@ from cmlrs.evidence.terms import CHANGE, Terms, stems, terms
 
 _OPERATIONS = stems(f"{CHANGE} average margin ratio mix proportion cagr compound annual")
 _CHANGE, _TOTAL, _REVENUE = stems(CHANGE), stems("total"), stems("revenue")
-_SEGMENTS = 10
+_SEGMENTS = 14
 _MOST_PARTS = 8
 _ROWS = 3
 _NEARLY_AS_GOOD = 0.4  # of a row's merit, beside the best one's
@@ -73,7 +73,9 @@ class Related:
                 merit = _merit(label, mention)
                 if merit and (key not in best or _latest(mention) > _latest(best[key][1].mention)):
                     best[key] = merit, reading_of(source, mention)
-        ranked = sorted(best.values(), key=lambda pair: (-round(pair[0], 2), -abs(pair[1].value)))
+        ranked = sorted(
+            best.values(), key=lambda pair: (-round(pair[0], 2), -_latest(pair[1].mention), -abs(pair[1].value))
+        )
         distinct: dict[float, Reading] = {}
         for merit, reading in ranked:
             if merit >= ranked[0][0] - _NEARLY_AS_GOOD:

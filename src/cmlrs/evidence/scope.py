@@ -13,6 +13,7 @@ from cmlrs.evidence.terms import fold, word_terms
 
 _CAPITALISED = re.compile(r"\b[A-ZÅÄÖØÆÉ][^\W\d_]{2,}")
 _CONTRAST = re.compile(r"\b(?i:unlike|others|peers|whereas|respectively|elsewhere)\b")
+_SECTIONS = ("section", "title")
 _RARER_ELSEWHERE = 8  # times, for a word to be one document's name
 
 
@@ -42,14 +43,20 @@ class Scopes:
         self._owners: dict[str, Source | None] = {}
 
     def at(self, position: int) -> Scope:
+        """Pages say more than sections, so they decide where both are cited."""
         cited = self._draft.cited_for(position)
         named = tuple(dict.fromkeys(source for reference in cited for source in self.documents(reference)))
         sources = named or self._named_in_words(position) or self._sources
-        pages = [reference for reference in cited if reference.kind == "page"]
-        pointers = pages or [reference for reference in cited if reference.kind in ("section", "title")]
-        found = [self.places(reference, cited, sources) for reference in pointers]
-        spans = tuple(place for each in found for place in each)
+        has_page = any(reference.kind == "page" for reference in cited)
+        spans = self._spans(cited, sources, ("page",) if has_page else _SECTIONS)
         return Scope(sources, spans if all(place.span for place in spans) else (), cited)
+
+    def in_cited_section(self, scope: Scope, passage: Passage) -> bool:
+        spans = self._spans(scope.cited, scope.sources, _SECTIONS)
+        return bool(spans) and Scope(scope.sources, spans).overlaps(passage)
+
+    def _spans(self, cited: Cited, sources: Sequence[Source], kinds: tuple[str, ...]) -> tuple[Place, ...]:
+        return tuple(place for each in cited if each.kind in kinds for place in self.places(each, cited, sources))
 
     def documents(self, reference: Reference) -> list[Source]:
         is_number = reference.kind == "footnote" and reference.name not in self._draft.footnotes

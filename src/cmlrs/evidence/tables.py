@@ -88,7 +88,12 @@ def _with_headings(rows: list[Row], ruled: int | None) -> list[Row]:
     leading = ruled or 0
     if ruled is None and True in has_data[: _MAX_HEADING_ROWS + 2]:
         leading = has_data.index(True)
-        if rows and len(rows[0].texts) == 2 and all(rows[0].texts) and not _YEAR.search(rows[0].texts[1]):
+        if (
+            len(rows[0].texts) == 2
+            and not _YEAR.search(rows[0].texts[1])
+            and all(rows[0].texts)
+            and not all(has_data[1:4])
+        ):
             leading = 0  # A list of terms and their values.
     elif ruled is None and rows and len(rows[0].texts) > 2:
         leading = 1

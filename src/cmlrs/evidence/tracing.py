@@ -37,7 +37,7 @@ def trace(text: str, documents: Sequence[Document], *, query: str | None = None)
     tracer = _Tracer(text, sources, Query(query or ""))
     for mentions in filter(None, tracer.draft.mentions):
         tracer.read(mentions)
-    _excuse_loose_sections(tracer.items)
+    _allow_for_sections(tracer.items, tracer.scopes)
     settle_results(Ledger(tracer.items), tracer.sums, tracer.draft.text, tracer.query.rates())
     outcomes = [*tracer.quotes.outcomes, *map(figure_outcome, tracer.items)]
     outcomes += citation_findings(tracer.draft, tracer.scopes, outcomes)
@@ -99,10 +99,14 @@ class _Tracer:
         return Item(claim, support if support.is_firm else self.query.support_for(claim) or support)
 
 
-def _excuse_loose_sections(items: list[Item]) -> None:
-    """A section is often cited for the main figure of a sentence only. A page is held to all of them."""
+def _allow_for_sections(items: list[Item], scopes: Scopes) -> None:
+    """A section is often cited for the main figure of a sentence only, and vouches for all that it holds."""
     borne_out = {item.claim.scope.cited for item in items if item.support.fault is None and item.claim.scope.spans}
     for item in items:
-        cited = item.claim.scope.cited
-        if item.support.fault == "page" and cited in borne_out and all(each.kind != "page" for each in cited):
+        scope, found = item.claim.scope, item.support.match
+        if item.support.fault != "page" or found is None:
+            continue
+        if scopes.in_cited_section(scope, found.reading.passage):
+            item.support = item.support._replace(fault="section")
+        elif scope.cited in borne_out and all(each.kind != "page" for each in scope.cited):
             item.support = item.support._replace(fault=None)
