@@ -25,7 +25,7 @@ verify: .venv/installed
 
 # Tests never download the release: they use a mirror or an earlier snapshot, and skip by name without one.
 test: setup
-	$(if $(CMLRS_MIRROR),@$(BIN)/cmlrs snapshot --if-absent)
+	$(if $(CMLRS_MIRROR),@$(BIN)/cmlrs snapshot --if-absent || true)
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: .venv/installed

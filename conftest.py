@@ -34,6 +34,16 @@ def samples():
 
 
 @pytest.fixture(scope="session")
+def vocabulary():
+    folder = os.environ.get("TIKTOKEN_CACHE_DIR")
+    if not folder or not any(Path(folder).glob("*")):
+        pytest.skip("needs the cl100k_base vocabulary in TIKTOKEN_CACHE_DIR")
+    from cmlrs.paper import inputs
+
+    return inputs.vocabulary()
+
+
+@pytest.fixture(scope="session")
 def cli():
     """Run a `cmlrs` command in this process. A traceback fails the test."""
     return lambda *args: CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)

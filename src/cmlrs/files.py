@@ -9,6 +9,8 @@ from cmlrs.errors import CmlrsError
 
 MAX_BYTES = 200_000_000
 
+_FOLDER = "is a folder, where a file is needed"
+
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     try:
@@ -16,6 +18,8 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
             # A pipe reports no size, so the read is bounded too.
             if os.fstat(file.fileno()).st_size <= limit and len(data := file.read(limit + 1)) <= limit:
                 return data
+    except IsADirectoryError as error:
+        raise CmlrsError(_FOLDER, "Name a file in it.", path) from error
     except OSError as error:
         raise CmlrsError(f"cannot be read ({error.strerror})", "Check the path and its permissions.", path) from error
     raise CmlrsError(f"is larger than the limit of {limit / 1e6:g} MB", "Split it into smaller files.", path)
@@ -37,11 +41,18 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
 
 
+def portable(name: str) -> str:
+    """A file's name as it reads in every locale. In an ASCII one, its accents arrive as escaped bytes."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block finishes."""
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    scratch = path.parent / f".{os.getpid()}.{path.name}"
     try:
+        if path.is_dir():
+            raise CmlrsError(_FOLDER, "Add the name of the file to write.", path)
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch

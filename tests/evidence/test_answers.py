@@ -31,6 +31,19 @@ def mark(expected, given, in_source=True):
         ("Société Acme S.A.", "Societe Acme", "right"),
         ("Acme Inc.", "Acme, Inc., a Delaware corporation", "right"),
         ("Acme Inc.", "Acme Holdings Inc.", "wrong"),
+        ("0.06875", "6.875%", "right"),
+        ("0,06875", "6.875%", "right"),
+        ("0.06875", "6.785%", "wrong"),
+        ("1.01", "101% of principal", "right"),
+        ("5", "500%", "wrong"),
+        ("0.25%", "25%", "wrong"),
+        ("6,875 %", "6.875%", "right"),
+        ("6,875", "6.875%", "right"),
+        ("6,875", "$6.875", "wrong"),
+        ("4.25E+08", "$425 million", "right"),
+        ("48853", "October 1, 2033", "right"),
+        ("48853", "October 2, 2033", "wrong"),
+        ("48853", "48,853 shares", "right"),
         ("5%", "NOT STATED", "missed"),
         ("5%", None, "missed"),
         (None, "Not stated", "not-in-source"),
@@ -72,6 +85,12 @@ def test_keys_as_people_save_them(tmp_path, name, content):
     (tmp_path / name).write_text(content, encoding="utf-8")
     rows = (Expected("Coupon", ("5%",)), Expected("Law", ("England", "English")), Expected("ISIN", ()))
     assert load_key(tmp_path / name).rows == rows
+
+
+@pytest.mark.parametrize("typed", ["SOCIÉTÉ 2031.htm", "Socie\u0301te\u0301-2031", "société_2031"])
+def test_an_item_matches_as_it_does_on_import(typed):
+    key = AnswerKey((Expected("Coupon", ("5%",), "Debt terms", typed), Expected("Coupon", ("6%",), None, "other")))
+    assert key.for_item("debt-terms", "Société 2031").rows == key.rows[:1]
 
 
 def test_one_key_serves_several_items(tmp_path):

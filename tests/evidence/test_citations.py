@@ -46,7 +46,7 @@ def test_a_page_must_exist_and_hold_the_figure(style, page, status):
         ("Net proceeds are $891.4m («DOC 02»).", "unsupported"),
         ("Net proceeds are $777.7m («p. 4»).", "unsupported"),
         ("Net proceeds are $891.4m.«[^9]»", "unsupported"),
-        ("See [the filing](«https://example.com/larkspur»).", "unsupported"),
+        ("See [the filing](«https://example.com/larkspur.htm»).", "unsupported"),
         ("| Total debt | Page |\n|---|---|\n| $1,640m | «4» |", "misplaced"),
         (
             f"{STORMS} («p. 4»).",

@@ -10,6 +10,7 @@ from tests.evidence.filing import FILING, document, marked
         "We depend on a small number of rail carriers",
         "[w]e depend on a **small number** of rail carriers.",
         "We depend on a small number … and we may not be able to replace them",
+        "depend[s] on a small number of rail carriers",
         "[Larkspur] may not be able to replace them [...] acceptable terms",
         "harm our customers' willingness to renew their long term contracts",
         "A prolonged strike at any of our ports could materially harm our customers’ willingness",

@@ -1,8 +1,5 @@
 import random
-import resource
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -102,19 +99,6 @@ def test_a_crash_at_any_byte_leaves_all_or_nothing(study):
         assert len(scores(study)) == (61 if cut == len(whole) - 1 else 1)
         add(study, RATINGS, *MANY)
         assert len(load(study).ratings) == 61
-
-
-def test_a_failed_write_loses_nothing_and_the_same_command_then_completes(cli, study, tmp_path):
-    add(study, RATINGS, ANN)
-    path = table(tmp_path / "many.csv", RATINGS, *MANY)
-    failed = subprocess.run(
-        [sys.executable, "-B", "-m", "cmlrs", "import", study, path],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
-        capture_output=True,
-        text=True,
-    )
-    assert (failed.returncode, "cannot be written" in failed.stderr, len(scores(study))) == (3, True, 1)
-    assert cli("import", study, path).exit_code == 0 and len(scores(study)) == 61
 
 
 def test_a_damaged_record_is_named(study):

@@ -1,22 +1,12 @@
-import os
 import shutil
 from pathlib import Path
 
-import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cmlrs.paper import corpus, inputs
 from cmlrs.paper.links import edgar_url
-
-
-@pytest.fixture(scope="module")
-def vocabulary():
-    folder = os.environ.get("TIKTOKEN_CACHE_DIR")
-    if not folder or not any(Path(folder).glob("*")):
-        pytest.skip("needs the cl100k_base vocabulary in TIKTOKEN_CACHE_DIR")
-    return inputs.vocabulary()
 
 
 def test_every_input_with_a_source_is_rebuilt_byte_for_byte(release, vocabulary):

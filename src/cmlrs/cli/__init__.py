@@ -3,7 +3,6 @@
 import gc
 import os
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -20,11 +19,11 @@ COMMANDS = (
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if self.get_command(ctx, name)]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = "import_" if cmd_name == "import" else cmd_name
-        if cmd_name not in COMMANDS or not find_spec(f"cmlrs.cli.{module}"):
+        if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"cmlrs.cli.{module}").command
         return command

@@ -1,5 +1,6 @@
 """`cmlrs gate`"""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -45,11 +46,11 @@ def command(
     assessment = assess(source, **rule)
     gate = assessment.gate(systems, baseline, margin)
     if junit:
-        files.write(junit, gate_formats.junit(gate))
+        files.write(junit, gate_formats.junit(gate, assessment.notice))
     if as_json:
         echo_json({"notice": assessment.notice} | gate_formats.as_json(gate))
     else:
         echo(gate_formats.render(gate, assessment.notice, everything))
-        if gate.verdict != "pass" and assessment.folder:
-            click.echo(f"Next: `cmlrs sign {source} TARGET pass|fail --by NAME --reason TEXT` decides one.", err=True)
+        if assessment.folder:
+            click.echo(gate_formats.next_step(gate, shlex.quote(str(source))), err=True)
     raise SystemExit(gate.exit_code)

@@ -1,5 +1,6 @@
 """`cmlrs import`"""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -42,4 +43,4 @@ def command(
     else:
         echo(receipt.summary)
         step = "run {}` checks and judges them" if receipt.kind == "outputs" else "stats {}` includes them"
-        click.echo(f"Next: `cmlrs {step.format(study)}.", err=True)
+        click.echo(f"Next: `cmlrs {step.format(shlex.quote(str(study)))}.", err=True)

@@ -1,5 +1,6 @@
 """`cmlrs sign`"""
 
+import shlex
 from pathlib import Path
 from typing import Any, Literal
 
@@ -44,4 +45,4 @@ def command(
         echo_json({"rulings": plain(rulings)})
     else:
         echo(render_rulings(rulings))
-        click.echo(f"Next: `cmlrs gate {study}` shows what is left to decide.", err=True)
+        click.echo(f"Next: `cmlrs gate {shlex.quote(str(study))}` shows what is left to decide.", err=True)

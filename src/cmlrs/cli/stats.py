@@ -1,5 +1,6 @@
 """`cmlrs stats`"""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +36,9 @@ def command(source: Path, everything: bool, margin: float, as_json: bool, **rule
         echo_json({"notice": assessment.notice} | plain(analysis))
     else:
         echo(render(analysis, assessment.notice, everything))
+    typed = shlex.quote(str(source))
     if not analysis.lead.leaders:
-        click.echo(f"Next: `cmlrs run {source}` judges the outputs, or `cmlrs import` adds ratings.", err=True)
+        click.echo(f"Next: `cmlrs run {typed}` judges the outputs, or `cmlrs import` adds ratings.", err=True)
         raise SystemExit(3)
     if not (as_json or everything):
-        click.echo(f"Next: --all shows every table; `cmlrs gate {source}` says what may ship.", err=True)
+        click.echo(f"Next: --all shows every table; `cmlrs gate {typed}` says what may ship.", err=True)

@@ -49,10 +49,10 @@ def command(method: str, paths: tuple[Path, ...], blank: Path | None, study: Pat
         questionnaires.write_blank(method, blank)
         echo(f"Wrote {blank}. Have each expert fill in a copy, then run `cmlrs weights {method} FILE...`.")
         return
-    weighting, pairs = derive_weights(method, paths, study, lambda path: load(path, checked=False))
+    weighting, pairs, notice = derive_weights(method, paths, study, lambda path: load(path, checked=False))
     if as_json:
-        echo_json(summary.as_json(weighting, pairs))
+        echo_json({"notice": notice} | summary.as_json(weighting, pairs))
     else:
-        echo(summary.as_text(weighting, pairs))
+        echo(summary.as_text(weighting, pairs, notice))
     if weighting and not weighting.usable:
         raise SystemExit(1)

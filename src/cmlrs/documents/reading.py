@@ -25,6 +25,7 @@ _UNSUPPORTED = {
     **dict.fromkeys((b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*"), "a picture"),
     **dict.fromkeys((b"From: <Saved by", b"MIME-Version:"), "a web archive (MHTML)"),
 }
+_COLOUR = re.compile(r"\x1b\[[\d;]*+m")  # left in text that was saved from a terminal, where `32m` is no figure
 _PDF = re.compile(rb"%PDF-\d")
 _HTML_DOCUMENT = re.compile(r"<(?:!doctype html|html|body)[\s>]", re.I)
 _HTML_TAG = re.compile(r"<(?:p|div|t[dh]|br|font|span|h[1-6]|b|i|pre|li|img|script|head|title)[\s>/]", re.I)
@@ -76,7 +77,7 @@ def _document(name: str, texts: list[str], scans: Collection[int] = ()) -> Docum
     if not texts:
         raise CmlrsError("is empty: it holds no text that a reader would see", "Download or export it again.")
     pages = labelled_pages(texts)
-    return Document(name, pages, unfitness(pages, scans))
+    return Document(files.portable(name), pages, unfitness(pages, scans))
 
 
 def _binary_pages(data: bytes, path: Path) -> tuple[list[str], list[int]] | None:
@@ -106,7 +107,7 @@ def _decode(data: bytes, path: Path) -> str:
     text = files.decode(data, path)
     if text.count("\0", 0, 4096) > _STRAY_NULS:
         raise CmlrsError("is damaged, or is not in a supported format", _SAVE_AS)
-    return text.replace("\0", "")
+    return _COLOUR.sub("", text.replace("\0", ""))
 
 
 def _text_pages(text: str, suffix: str) -> list[str]:

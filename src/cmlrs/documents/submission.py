@@ -12,6 +12,7 @@ _WRAPPER = re.compile(r"\s*<(XBRL|XML)>")
 # Attachments, and what EDGAR itself generates from the XBRL.
 _MACHINE_TYPES = re.compile(r"GRAPHIC|ZIP|EXCEL|JSON|XML|PDF|EX-10[01]\..*")
 _PAGE = re.compile(r"\f|^[ \t]*<PAGE>(?:[ \t]*\d{1,4}[ \t]*$)?", re.I | re.M)
+_BLANK_LINES = re.compile(r"(?:[ \t]*+\n)++")
 _LAYOUT_TAG = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|R)>")
 
 
@@ -37,7 +38,7 @@ def plain_pages(text: str) -> list[str]:
     if "<" in text and _LAYOUT_TAG.search(text):
         text = "\n".join(_untagged(text.split("\n")))
     pages = _PAGE.split(text) if "\f" in text or "<" in text else [text]
-    pages = [page.strip("\n").rstrip() for page in pages]
+    pages = [page[blank.end() if (blank := _BLANK_LINES.match(page)) else 0 :].rstrip() for page in pages]
     # A break at the very start or end opens no page.
     return pages[(0 if pages[0] else 1) : (None if pages[-1] else -1)]
 

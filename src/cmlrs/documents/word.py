@@ -33,7 +33,7 @@ _CHARACTERS = {qn("w:tab"): " ", qn("w:ptab"): " ", qn("w:cr"): " ", qn("w:noBre
 _NOTES = {qn("w:footnoteReference"): RELATION.FOOTNOTES, qn("w:endnoteReference"): RELATION.ENDNOTES}
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OpcError, PythonDocxError),
-    *(AttributeError, KeyError, ValueError, SyntaxError, RuntimeError),  # a part is absent, malformed or too deep
+    *(AttributeError, KeyError, TypeError, ValueError, SyntaxError, RuntimeError),  # a part absent, malformed or deep
 )
 _ROMAN = (("l", 50), ("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 

@@ -1,13 +1,18 @@
 """An output's fields marked against an answer key."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cached_property
 from typing import Literal
 
 from cmlrs.evidence.comparison import same_figure
 from cmlrs.evidence.fields import Field, field_values, is_not_stated, words
 from cmlrs.evidence.figures import Figure, read_figures
+from cmlrs.tables.cells import loose_name
 
 _TOLERANCE = 0.005  # rounding may move a right answer this far, as a share of it: 5% is not 5.45%
 _SHORT_ANSWER = 5  # words, all of which must be given; of a longer answer, four in five
@@ -15,6 +20,9 @@ _LEGAL_FORMS = frozenset(
     words("Inc Corp Corporation Co Ltd Limited LLC LP LLP plc NV SA SE AG GmbH AB AS ASA ApS publ")
 )
 _ACRONYM = re.compile(r"\b[A-Z]{4,}\b")
+_COMMA_PERCENT = re.compile(r"(?<![\d,.])(\d{1,3}),(\d{3})(?=\s?%)")  # no rate runs into thousands
+_BARE_NUMBER = re.compile(r"-?\d{1,20}(?:[.,]\d{1,20})?(?:e[+-]?\d\d?)?", re.I | re.A)
+_EXCEL_EPOCH, _EXCEL_DAYS = date(1899, 12, 30), range(25_569, 73_051)  # 1970 to 2099
 
 Mark = Literal["right", "wrong", "missed", "not-in-source"]
 
@@ -29,13 +37,24 @@ class Expected:
     item: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class AnswerKey:
     rows: tuple[Expected, ...]
 
     def for_item(self, workflow: str | None, item: str | None) -> "AnswerKey":
         """The rows that apply. One that names no workflow or item applies to all, and None asks for any."""
-        return AnswerKey(tuple(row for row in self.rows if _agree(row.workflow, workflow) and _agree(row.item, item)))
+        rows = self.rows
+        if item is not None:
+            places = self._places.get(None, []) + self._places.get(loose_name(item), [])
+            rows = tuple(rows[place] for place in sorted(places))
+        return AnswerKey(tuple(row for row in rows if _agree(row.workflow, workflow)))
+
+    @cached_property
+    def _places(self) -> dict[str | None, list[int]]:
+        places = defaultdict(list)
+        for place, row in enumerate(self.rows):
+            places[row.item and loose_name(row.item)].append(place)
+        return places
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +67,7 @@ class Answer:
 
 
 def _agree(named: str | None, asked: str | None) -> bool:
-    """An item may be named by its file, with or without the extension."""
-    return named is None or asked is None or _stem(named) == _stem(asked)
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"\.(?:html?|pdf|docx|txt|md|toml)$", "", name.casefold())
+    return named is None or asked is None or loose_name(named) == loose_name(asked)
 
 
 def mark_answers(
@@ -76,21 +90,37 @@ def _field(name: str, fields: Sequence[Field]) -> Field:
 def _mark(row: Expected, given: str | None, in_source: Callable[[str], bool]) -> Answer:
     status: Mark
     silent = given is None or is_not_stated(given)
-    if not row.values:
+    accepted = [reading for value in row.values for reading in _readings(value)]
+    if not accepted:
         if silent or words(given or "")[:1] == ["none"]:
             status, reason = "not-in-source", "The source does not state it, and the output gives no value."
         else:
             status, reason = "wrong", "The source does not state it, yet the output gives a value."
     elif silent:
-        if any(map(in_source, row.values)):
+        if any(map(in_source, accepted)):
             status, reason = "missed", "The source states it, but the output gives no value."
         else:
             status, reason = "not-in-source", "The key's value is not in the sources that were given."
-    elif any(_says(given or "", value) for value in row.values):
+    elif any(_says(given or "", value) for value in accepted):
         status, reason = "right", "It agrees with the key."
     else:
         status, reason = "wrong", "It differs from the key."
     return Answer(row.field, status, " or ".join(row.values) or None, given, reason)
+
+
+def _readings(value: str) -> Iterator[str]:
+    """A spreadsheet keeps 6.875% as 0.06875 and a date as a count of days, and may write 4.25E+08 or 6,875."""
+    if not _BARE_NUMBER.fullmatch(value):
+        yield _COMMA_PERCENT.sub(r"\1.\2", value)
+        return
+    number = Decimal(value.replace(",", "."))
+    yield f"{number:f}" if "e" in value.lower() else value
+    if "," in value:
+        yield f"{number:f}%"
+    if number != int(number) or number == 1:
+        yield f"{number.scaleb(2):f}%"
+    elif int(number) in _EXCEL_DAYS:
+        yield str(_EXCEL_EPOCH + timedelta(int(number)))
 
 
 def _says(given: str, expected: str) -> bool:

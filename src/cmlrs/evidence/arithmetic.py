@@ -48,17 +48,32 @@ def is_constant(figure: Figure) -> bool:
     return (is_plain and figure.printed in _CONSTANTS) or (figure.kind == "percent" and figure.value == 100)
 
 
-def calculations(text: str, figures: Sequence[Figure], start: int, end: int) -> Iterator[Calculation]:
+def calculations(text: str, figures: Sequence[Figure], start: int, end: int) -> list[Calculation]:
     """Each run of figures joined by operators, with the figure that it is said to equal."""
     gaps = gaps_around(text, figures, start, end)
-    first = 0
-    while first < len(figures):
+    runs = list(_runs(gaps))
+    in_runs = {place for first, last, _ in runs for place in range(first, last + 1)}
+    following: Calculation | None = None
+    complete = []
+    for first, last, tokens in reversed(runs):
+        found = _with_result(gaps, first, last, _signed(gaps[first], _balanced(tokens)))
+        if found and found.result in in_runs:  # A step on the way: `(5 - 4) / 4 = 1 / 4 = 25%`.
+            found = found._replace(result=following.result) if following and found.result > last else None
+        following = found
+        complete += [found] if found else []
+    return complete[::-1]
+
+
+def _runs(gaps: list[str]) -> Iterator[tuple[int, int, list[str | int]]]:
+    """The first and last figure of each run, and its tokens."""
+    first, count = 0, len(gaps) - 1
+    while first < count:
         last, tokens = first, list[str | int]([first])
-        while last + 1 < len(figures) and last - first < _MOST_OPERANDS and (joint := _joint(gaps[last + 1])):
+        while last + 1 < count and last - first < _MOST_OPERANDS and (joint := _joint(gaps[last + 1])):
             last += 1
             tokens += [*joint, last]
-        if last > first and (found := _with_result(gaps, first, last, _signed(gaps[first], _balanced(tokens)))):
-            yield found
+        if last > first:
+            yield first, last, tokens
         first = last + 1
 
 

@@ -10,6 +10,7 @@ from cmlrs import files
 from cmlrs.errors import CmlrsError
 from cmlrs.evidence.answers import AnswerKey, Expected
 from cmlrs.evidence.fields import is_not_stated
+from cmlrs.tables.cells import fold
 from cmlrs.tables.reading import Layout, read_table
 
 _LAYOUT = Layout(
@@ -29,7 +30,7 @@ def load_key(path: str | PathLike[str], workflow: str | None = None) -> AnswerKe
     accepted: dict[tuple[str, str | None, str | None], list[str]] = {}
     spellings: dict[str, str] = {}
     for field, value, its_workflow, item in _from_object(path) or _from_table(path):
-        values = accepted.setdefault((spellings.setdefault(field.casefold(), field), its_workflow, item), [])
+        values = accepted.setdefault((spellings.setdefault(fold(field), field), its_workflow, item), [])
         if not is_not_stated(value) and not _ABSENT.fullmatch(value.replace("-", " ").replace("_", " ")):
             values.append(value)
     key = AnswerKey(tuple(Expected(row[0], tuple(values), *row[1:]) for row, values in accepted.items()))

@@ -10,7 +10,7 @@ from cmlrs.evidence.source import Passage, Source
 from cmlrs.evidence.statements import Span
 from cmlrs.evidence.terms import fold, terms
 
-_OMISSION = re.compile(r"\[[^\[\]]{2,60}\]|…|\.\s?\.\s?\.")
+_OMISSION = re.compile(r"\b\w{1,30}\[\w{1,4}\]|\[[^\[\]]{2,60}\]|…|\.\s?\.\s?\.")
 _DIGITS = re.compile(r"[$€£]|\d(?:[\d,.]*\d)?")
 _NEGATION = re.compile(r" (?:not|no|never|neither|nor|cannot) ")
 _RUNS_ON = re.compile(r"\w|(?<=\d)[.,]\d")

@@ -38,8 +38,6 @@ def documents_named(reference: Reference, sources: Sequence[Source]) -> list[Sou
     name = PurePosixPath(reference.name.partition("#")[0].lower())
     exact = [source for source in sources if PurePosixPath(source.name.lower()).name == name.name]
     stems = [source for source in sources if PurePosixPath(source.name.lower()).stem == name.stem]
-    if reference.kind == "link":
-        return exact
     return exact or stems or [source for source in sources if not name.suffix and name.name in source.name.lower()]
 
 

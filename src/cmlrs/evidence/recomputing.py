@@ -10,6 +10,7 @@ from cmlrs.evidence.derivation import derive
 from cmlrs.evidence.figures import Figure
 from cmlrs.evidence.formulas import Formula, Operand, number_text
 from cmlrs.evidence.ledger import Item, Ledger
+from cmlrs.evidence.terms import CHANGE, terms
 
 _MOST_RATES = 4
 
@@ -135,7 +136,7 @@ def _restated(item: Item, ledger: Ledger) -> Formula | None:
     for other in ledger.derived_like(item):
         if other.figure.kind != figure.kind or mention.move * other.mention.move < 0 or not _same_period(item, other):
             continue
-        is_alike = not mention.label or not mention.label.isdisjoint(other.mention.label)
+        is_alike = not mention.label - terms(CHANGE) or bool(mention.label & other.mention.label - terms(CHANGE))
         exact = other.figure._replace(value=abs(other.operand.value))
         if (is_distinctive or is_alike) and same_figure(figure._replace(value=abs(figure.value)), exact):
             return other.formula

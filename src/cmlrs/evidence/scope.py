@@ -60,7 +60,7 @@ class Scopes:
 
     def documents(self, reference: Reference) -> list[Source]:
         is_number = reference.kind == "footnote" and reference.name not in self._draft.footnotes
-        if reference.kind in ("document", "link") or (is_number and reference.name.isdigit()):
+        if reference.kind == "document" or (is_number and reference.name.isdigit()):
             return places.documents_named(reference, self._sources)
         return []
 

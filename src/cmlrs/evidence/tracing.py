@@ -58,7 +58,7 @@ class _Tracer:
         """Look up the figures of one statement, and note the arithmetic that it writes out."""
         statement = mentions[0].statement
         quantities = [mention.figure for mention in mentions if mention.figure.is_quantity]
-        calculations = list(arithmetic.calculations(self.draft.text, quantities, statement.start, statement.end))
+        calculations = arithmetic.calculations(self.draft.text, quantities, statement.start, statement.end)
         results = {quantities[each.result].start for each in calculations}
         operands = {quantities[place].start for each in calculations for place in each.operands} - results
         is_citing = references.is_citing_column(statement) or references.is_source_line(self.draft.plain, statement)

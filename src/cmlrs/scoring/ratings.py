@@ -48,7 +48,9 @@ class Attempt:
     output: OutputId
     failure: str | None = None  # why there is no output
     length: int | None = None  # in characters
-    open_findings: int | None = None  # unsupported or misplaced findings, and missing required fields
+    open_findings: int | None = (
+        None  # unsupported or misplaced findings, missing fields, and answers that the key rejects
+    )
     digest: str | None = None  # SHA-256 of the output's text
 
 

@@ -69,6 +69,15 @@ def render(gate: Gate, notice: str | None = None, everything: bool = False) -> s
     return "\n\n".join(filter(None, blocks))
 
 
+def next_step(gate: Gate, study: str) -> str:
+    if gate.verdict == "pass":
+        return f"Next: `cmlrs export {study} --audit` writes the audit pack."
+    return (
+        f"Next: `cmlrs show {study} OUTPUT` gives an output's findings and ratings, and "
+        f"`cmlrs sign {study} TARGET pass|fail --by NAME --reason TEXT` decides one."
+    )
+
+
 def _against(regression: Regression) -> str:
     return f"{regression.system} against the baseline {regression.baseline}"
 
@@ -116,7 +125,7 @@ def as_json(gate: Gate) -> dict[str, Any]:
     }
 
 
-def junit(gate: Gate) -> bytes:
+def junit(gate: Gate, notice: str | None = None) -> bytes:
     """A fail is a `failure` and a referral an `error`: a CI server would show a skipped case as green."""
     # What a person has passed as a whole must not turn the build red through its parts.
     signed = {key for key, ruling in gate.workflows.items() if "pass" in (ruling.verdict, gate.systems[key[1]].verdict)}
@@ -131,7 +140,7 @@ def junit(gate: Gate) -> bytes:
         if cases:
             suite = SubElement(root, "testsuite", _tally([verdict for _, verdict, _ in cases]), name=name)
             for target, verdict, reasons in cases:
-                _case(suite, target, verdict, reasons)
+                _case(suite, target, verdict, [*reasons, notice] if notice else reasons)
     root.attrib |= _tally([verdict for cases in suites.values() for _, verdict, _ in cases])
     indent(root)
     text = _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", tostring(root, "unicode"))

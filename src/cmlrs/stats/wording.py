@@ -125,10 +125,11 @@ def _people(people: People) -> Iterator[str]:
     if (found := people.panel_calibration) is None:
         yield "People and judges have rated no output in common."
     else:
+        share = f"{found.false_passes:,} of the {found.people_failed:,}"
+        cleared = f" The judges all cleared {share} that no person cleared." if found.people_failed else ""
         yield (
             f"Against people, on {counted(found.outputs, 'output')}, the judges' mean is off by "
-            f"{found.bias.value:+z.2f} (correlation {figure(found.pearson)}). The judges all cleared "
-            f"{found.false_passes:,} of the {found.people_failed:,} that no person cleared."
+            f"{found.bias.value:+z.2f} (correlation {figure(found.pearson)}).{cleared}"
         )
     if len(people.raters) > 1:
         yield _agreement(people.agreement[AGGREGATE], "people", len(people.raters))

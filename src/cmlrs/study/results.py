@@ -58,8 +58,8 @@ class Output:
     def attempt(self) -> Attempt:
         if self.text is None:
             return Attempt(self.id, self.failure)
-        findings = self.findings
-        unsettled = None if findings is None else sum(f.is_open for f in findings) + len(self.missing_fields)
+        faults = len(self.missing_fields) + sum(mark in ("wrong", "missed") for mark in self.answers.values())
+        unsettled = None if self.findings is None else faults + sum(finding.is_open for finding in self.findings)
         return Attempt(
             self.id,
             None,

@@ -8,6 +8,9 @@ EXCEL_CELL_LENGTH = 32_767  # in UTF-16 code units
 
 _PUNCTUATION = re.compile(r"[\W_]+")
 _INVISIBLE = re.compile(r"[\x00\xad\u200b\u200e\u200f\u2060\ufeff]")
+_EXTENSION = re.compile(r"\.(?:html?|xhtml|pdf|docx|txt|md|markdown|json|toml)$")
+_SEPARATORS = re.compile(r"[\s_\-‐–]+")
+_PADDING = re.compile(r"^0{1,30}(?=\d++$)")  # Excel saves 007 as 7.
 _NUMBER = re.compile(r"([+-]?(?=[.,]?\d)\d{0,20}(?:[.,]\d{0,20})?(?:e[+-]?\d\d?)?)(?: ?/ ?([1-9]\d{0,8}))?", re.ASCII)
 # Text that already has apostrophes there gains one too, so that taking one off always gives the text back.
 _FORMULA = re.compile(r"'*+(?:[\t\r\n]|\s*+[=+\-@＝＋－＠])")
@@ -17,6 +20,16 @@ _CONTINUED = re.compile(r"(.+) \(continued \d+\)", re.IGNORECASE)
 def fold(name: str) -> str:
     """A name without its letter case and spacing, for comparing."""
     return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", name)).casefold().split())
+
+
+def plain_name(name: str) -> str:
+    """A name without its letter case, spacing and any final stop, for comparing."""
+    return fold(name).rstrip(".,;")
+
+
+def loose_name(name: str) -> str:
+    """A plain name without its extension, leading zeros and choice of separators, as people type an item's."""
+    return _PADDING.sub("", _SEPARATORS.sub(" ", _EXTENSION.sub("", plain_name(name))))
 
 
 def heading_key(heading: str) -> str:

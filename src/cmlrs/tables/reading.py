@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cmlrs import files
 from cmlrs.errors import CmlrsError
 from cmlrs.tables.cells import continued, heading_key, restore
-from cmlrs.tables.limits import MAX_CELLS, MAX_ROWS, MAX_TITLE_ROWS, check_size
+from cmlrs.tables.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TITLE_ROWS, check_size
 from cmlrs.tables.records import read_objects
 from cmlrs.tables.table import Layout, Row, Table, shown
 
@@ -38,8 +38,9 @@ class _Header(NamedTuple):
     cells: list[str]
 
     @property
-    def fit(self) -> tuple[bool, int]:
-        return not self.missing, len(self.layout.required) - len(self.missing)
+    def fit(self) -> tuple[bool, int, int]:
+        found = len(self.layout.required) - len(self.missing)
+        return not self.missing, found, -len(self.missing) if found else 0
 
 
 def read_table(path: str | PathLike[str], *layouts: Layout) -> Table:
@@ -103,6 +104,8 @@ def _split(text: str, separator: str, path: Path, *, strict: bool) -> Iterator[t
     line = 1
     try:
         for count, cells in enumerate(reader, 1):
+            if not strict:
+                del cells[MAX_COLUMNS:]  # The separator is only being tried, and may be the wrong one.
             check_size(count, len(cells), path)
             yield line, cells
             line = reader.line_num + 1

@@ -16,8 +16,10 @@ from cmlrs.tables.limits import MAX_SPARSE_CELLS, MAX_UNPACKED_BYTES, check_size
 
 SAVE_AGAIN = "Save it again as .xlsx, without a password, or as CSV."
 
-_BEYOND_Z199999 = re.compile(rb' r="(?:[A-Z]{2}|[A-Z](?:[2-9]\d{5}|\d{7}))')
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>/]{0,200}>(?!</)')
+_BEYOND_Z199999 = re.compile(rb""" r=["'](?:[A-Z]{2}|[A-Z]?+(?:[2-9]\d{5}|\d{7}))""")
+_FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})(\d{1,10})["'][^<>/]{0,200}>(?!</)""")
+# Some programs number only the rows.
+_UNNUMBERED_ROW = re.compile(rb"""<row(?: r=["'](\d{1,10})["'])?[^<>]{0,300}>(?=<c(?:>| (?![^<>]{0,200}r=)))""")
 
 
 def read_sheets(data: bytes, path: Path) -> Iterator[tuple[str, list[list[str]]]]:
@@ -52,6 +54,10 @@ def _check_sheet(xml: bytes, path: Path) -> None:
         rows, filled = max(rows, int(cell[2])), filled + 1
         letters.add(cell[1])
     columns = max(map(_column_number, letters), default=0)
+    pieces = _UNNUMBERED_ROW.split(xml)
+    for number, content in zip(pieces[1::2], pieces[2::2], strict=True):
+        cells = content.partition(b"</row>")[0].count(b"</c>")
+        rows, columns, filled = max(rows, int(number or 0)), max(columns, cells), filled + cells
     check_size(rows, columns, path)
     if rows * columns > max(MAX_SPARSE_CELLS, 10 * filled):
         cause = f"has a sheet that reaches {rows:,} rows by {columns:,} columns, and is nearly all empty"

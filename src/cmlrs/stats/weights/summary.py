@@ -35,10 +35,12 @@ def _pair_json(pair: Reversal, weighting: Weighting | None) -> dict[str, Any]:
     return result
 
 
-def as_text(weighting: Weighting | None, pairs: Sequence[Reversal] | None) -> str:
+def as_text(weighting: Weighting | None, pairs: Sequence[Reversal] | None, notice: str | None = None) -> str:
     parts = _weights_text(weighting) if weighting else []
     if pairs is not None:
         parts += _reversal_text(pairs, weighting)
+    if notice:
+        parts.append(wrapped(notice))
     if weighting and weighting.usable:
         parts.append(f"# For study.toml; if it has a [gate] table, put the weights there.\n{gate_lines(weighting)}")
     elif weighting:
@@ -52,7 +54,7 @@ def _weights_text(weighting: Weighting) -> list[str]:
     parts = [
         wrapped(weighting.basis),
         table(["Dimension", *map(_title, columns)], zip(dimension_labels().values(), *cells, strict=True)),
-        "\n".join(f"{_title(name)}: {value:.3g}" for name, value in weighting.figures.items()),
+        "\n".join(f"{_title(name)}: {_figure(name, value)}" for name, value in weighting.figures.items()),
         table(
             ["Expert", "Consistency ratio", ""],
             [(e.name, f"{e.consistency_ratio:.3f}", "" if e.consistent else "inconsistent") for e in weighting.experts],
@@ -60,6 +62,11 @@ def _weights_text(weighting: Weighting) -> list[str]:
         "\n".join(wrapped(caution, bullet="Caution: ") for caution in weighting.cautions),
     ]
     return list(filter(None, parts))
+
+
+def _figure(name: str, value: float) -> str:
+    """A ratio of 4e-16 is rounding, where so small a probability is a result."""
+    return f"{value:z.3f}" if "consistency" in name else f"{value:.3g}"
 
 
 def _title(name: str) -> str:

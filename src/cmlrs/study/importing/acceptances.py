@@ -6,11 +6,12 @@ from dataclasses import replace
 from os import PathLike
 from typing import NamedTuple
 
+from cmlrs.scoring.rubric import CODES, SCALE
 from cmlrs.stats.weights.reversal import panel_ratings
-from cmlrs.study.importing.columns import RowError, each_row, ratings_layout, read_repeat, read_scores
+from cmlrs.study.importing.columns import RowError, each_row, ratings_layout, read_repeat
 from cmlrs.study.importing.matching import by_name
 from cmlrs.study.results import Results
-from cmlrs.tables.cells import fold
+from cmlrs.tables.cells import fold, parse_number
 from cmlrs.tables.reading import Row, Table, read_table
 from cmlrs.tables.table import shown
 
@@ -29,14 +30,14 @@ class Acceptances(NamedTuple):
 def read_acceptances(path: str | PathLike[str]) -> Acceptances:
     """From a table with D1 to D7 and a `decision`. Rows that name the same item and system are one output."""
     table = read_table(path, ratings_layout("decision"))
-    scores: dict[Hashable, list[tuple[int, ...]]] = defaultdict(list)
+    scores: dict[Hashable, list[tuple[float, ...]]] = defaultdict(list)
     decided: dict[Hashable, bool] = {}
 
     def read(row: Row) -> None:
         name = tuple(fold(row.get(column)) for column in ("workflow", "item", "system"))
         output = (*name, read_repeat(row, "repeat")) if row.get("item") else row.place
         _decide(decided, output, row)
-        if rated := read_scores(row):
+        if rated := _scores(row):
             scores[output].append(rated)
 
     each_row(table, read)
@@ -44,9 +45,23 @@ def read_acceptances(path: str | PathLike[str]) -> Acceptances:
     return _paired(scores, decided, [f"Outputs left out for want of a decision: {undecided:,}."] if undecided else [])
 
 
+def _scores(row: Row) -> tuple[float, ...]:
+    """A row may hold a panel's means, so unlike a rating's scores these need not be whole."""
+    if not any(map(row.get, CODES)):
+        return ()
+    return tuple(_score(code, row.get(code)) for code in CODES)
+
+
+def _score(code: str, text: str) -> float:
+    number = None if "/" in text else parse_number(text)
+    if number is None or not SCALE[0] <= number <= SCALE[-1]:
+        raise RowError(f"{code} is {shown(text) if text else 'empty'}", "Give a score or a mean from 0 to 5.")
+    return float(number)
+
+
 def study_acceptances(results: Results, path: str | PathLike[str] | None = None) -> Acceptances:
     """From a study's ratings and a table of `item, system, decision` or, without one, the study's sign-offs."""
-    scores: dict[Hashable, list[tuple[int, ...]]] = defaultdict(list)
+    scores: dict[Hashable, list[tuple[float, ...]]] = defaultdict(list)
     for rating in panel_ratings(results.scorecard):
         scores[rating.output].append(rating.scores)
     if path is None:
@@ -91,7 +106,7 @@ def _decide(decided: dict[Hashable, bool], output: Hashable, row: Row) -> None:
 
 
 def _paired(
-    scores: dict[Hashable, list[tuple[int, ...]]], decided: dict[Hashable, bool], cautions: list[str]
+    scores: dict[Hashable, list[tuple[float, ...]]], decided: dict[Hashable, bool], cautions: list[str]
 ) -> Acceptances:
     both = [output for output in decided if output in scores]
     if len(both) < len(decided):

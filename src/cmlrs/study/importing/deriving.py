@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from cmlrs.errors import CmlrsError
 from cmlrs.scoring.ratings import Scorecard
@@ -19,18 +20,29 @@ ASKED = ("ahp", "bwm")
 Load = Callable[[Path], Results]
 
 
-def derive_weights(
-    method: str, paths: Sequence[Path], study: Path | None, load: Load
-) -> tuple[Weighting | None, tuple[Reversal, ...] | None]:
-    """The weights, and each pair of systems where there are ratings to rank. `load` opens a study."""
+class Derived(NamedTuple):
+    weighting: Weighting | None
+    pairs: tuple[Reversal, ...] | None = None  # of systems, where there are ratings to rank
+    notice: str | None = None  # the study's
+
+
+def derive_weights(method: str, paths: Sequence[Path], study: Path | None, load: Load) -> Derived:
+    """`load` opens a study."""
     _check_paths(method, paths)
-    if method in ASKED:
-        return _from_experts(method, paths), None if study is None else reversals(_scorecard(study, load))
+    source = study if method in ASKED else paths[0]
+    if source is None:
+        return Derived(_from_experts(method, paths))
+    results = load(source) if _is_study(source) else None
+    notice = results.notice if results else None
     if method == "regression":
-        results = load(paths[0]) if _is_study(paths[0]) else None
-        return _from_decisions(results, paths), None if results is None else reversals(results.scorecard)
-    scorecard = _scorecard(paths[0], load)
-    return None if method == "reversal" else _from_scores(method, scorecard), reversals(scorecard)
+        return Derived(_from_decisions(results, paths), reversals(results.scorecard) if results else None, notice)
+    scorecard = results.scorecard if results else read_scorecard(source)
+    if not scorecard.ratings:
+        raise CmlrsError("has no ratings yet", "Run it, or import ratings, first.", source)
+    if method == "reversal":
+        return Derived(None, reversals(scorecard), notice)
+    weighting = _from_experts(method, paths) if method in ASKED else _from_scores(method, scorecard)
+    return Derived(weighting, reversals(scorecard), notice)
 
 
 def _check_paths(method: str, paths: Sequence[Path]) -> None:
@@ -43,13 +55,6 @@ def _check_paths(method: str, paths: Sequence[Path]) -> None:
 
 def _is_study(path: Path) -> bool:
     return path.is_dir() or path.suffix == ".toml"
-
-
-def _scorecard(path: Path, load: Load) -> Scorecard:
-    scorecard = load(path).scorecard if _is_study(path) else read_scorecard(path)
-    if not scorecard.ratings:
-        raise CmlrsError("has no ratings yet", "Run it, or import ratings, first.", path)
-    return scorecard
 
 
 def _from_experts(method: str, paths: Sequence[Path]) -> Weighting:

@@ -8,18 +8,10 @@ from typing import Generic, TypeVar
 from cmlrs.scoring.ratings import Party
 from cmlrs.study.importing.columns import RowError
 from cmlrs.study.results import Item, Results
-from cmlrs.tables.cells import fold
+from cmlrs.tables.cells import fold, loose_name, plain_name
 from cmlrs.tables.table import SHOWN_PROBLEMS, shown
 
 T = TypeVar("T")
-
-_EXTENSION = re.compile(r"\.(?:html?|xhtml|pdf|docx|txt|md|markdown|json)$")
-_SEPARATORS = re.compile(r"[\s_\-‐–]+")
-_PADDING = re.compile(r"^0+(?=\d+$)")  # Excel saves 007 as 7.
-
-
-def _loose(name: str) -> str:
-    return _PADDING.sub("", _SEPARATORS.sub(" ", _EXTENSION.sub("", fold(name))))
 
 
 class Directory(Generic[T]):
@@ -31,7 +23,7 @@ class Directory(Generic[T]):
         self._indexes = [
             (key, self._index((key(name), thing) for name, thing in group))
             for group in (self._names, list(other_names))
-            for key in (str, fold, _loose)
+            for key in (str, fold, loose_name)
         ]
 
     @staticmethod
@@ -58,7 +50,7 @@ class Directory(Generic[T]):
         self._suggestions += 1
         # Later errors are only counted, and a search for each would take time in the square of the study's size.
         known = [known for known, _ in self._names] if self._suggestions <= SHOWN_PROBLEMS else []
-        nearest = process.extractOne(name[:200], known, processor=_loose)
+        nearest = process.extractOne(name[:200], known, processor=loose_name)
         return f"The nearest is {nearest[0]!r}." if nearest else "Check its name."
 
 
@@ -101,11 +93,11 @@ def _directory(kind: str, items: Iterable[Item], workflow: str | None) -> Direct
 
 
 class Spellings(dict[str, str]):
-    """Gives each name the first spelling that was seen of it, whatever its letter case and spacing."""
+    """Gives each name the first spelling that was seen of it, whatever its letter case, spacing and final stop."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
-        self._first = {fold(name): name for name in known}
+        self._first = {plain_name(name): name for name in known}
 
     def __missing__(self, name: str) -> str:
-        self[name] = self._first.setdefault(fold(name), " ".join(name.split()))
+        self[name] = self._first.setdefault(plain_name(name), " ".join(name.split()))
         return self[name]

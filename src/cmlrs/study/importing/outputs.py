@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from cmlrs import files
 from cmlrs.errors import CmlrsError
 from cmlrs.study.importing.columns import RowError, each_row, read_name, read_repeat
 from cmlrs.study.importing.names import Items, Spellings
@@ -53,14 +54,14 @@ def outputs_in_folder(results: Results, folder: Path, system: str | None, workfl
     items, systems = Items(results), Spellings(results.systems)
     outputs, problems = [], []
     for path in _files(folder, depth=2):
-        parents = path.relative_to(folder).parts[:-1]
+        *parents, stem = map(files.portable, (*path.relative_to(folder).parts[:-1], path.stem))
         workflows = [part for part in parents if items.workflows.matches(part)]
         others = [part for part in parents if part not in workflows]
         try:
             if len(workflows) > 1 or len(others) > 1:
                 raise RowError(f"{'/'.join(parents)} is not one system and one workflow of the study", FOLDER_LAYOUT)
-            found, item = items.find(workflows[0] if workflows else workflow, path.stem)
-            name = systems[others[0] if others else system or folder.resolve().name]
+            found, item = items.find(workflows[0] if workflows else workflow, stem)
+            name = systems[others[0] if others else system or files.portable(folder.resolve().name)]
             outputs.append(MadeOutput(item, name, read_output(path), found, file=path))
         except RowError as error:
             problems.append(CmlrsError(error.args[0], error.args[1], path))

@@ -1,0 +1,54 @@
+"""A user installs the package, and works away from any checkout. Its dependencies are borrowed from this environment."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+BIN = Path(sys.executable).parent
+
+
+@pytest.fixture(params=["wheel", "git"])
+def installed(request, clone, environment, tmp_path):
+    venv, desk = tmp_path / "venv", tmp_path / "désk"
+    environment |= {"PATH": f"{BIN}{os.pathsep}{environment['PATH']}", "UV_OFFLINE": "1"}
+
+    def uv(*arguments):
+        subprocess.run([BIN / "uv", "-q", *arguments], env=environment, cwd=tmp_path, check=True)
+
+    uv("venv", "-p", sys.executable, venv)
+    next(venv.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
+    if request.param == "wheel":  # by way of the source distribution, as a release is made
+        uv("build", "--no-build-isolation", "-p", venv, "-o", tmp_path / "dist", clone)
+    package = next(tmp_path.glob("dist/*.whl"), f"git+{clone.as_uri()}")
+    uv("pip", "install", "-p", venv, "--no-deps", "--no-build-isolation", package)
+    shutil.rmtree(clone)
+    desk.mkdir()
+
+    def run(*arguments, status=0):
+        command = [venv / "bin" / "cmlrs", *arguments]
+        done = subprocess.run(command, cwd=desk, env=environment, capture_output=True, encoding="utf-8", check=False)
+        assert done.returncode == status, done.stderr
+        return done.stdout
+
+    return run, desk
+
+
+def test_the_whole_product_works_outside_the_checkout(installed, environment, release):
+    cmlrs, desk = installed
+    cmlrs("verify", status=3)
+    environment["CMLRS_MIRROR"] = str(release)
+    assert environment["XDG_CACHE_HOME"] in cmlrs("snapshot")
+    assert " 0 mismatch, 0 unchecked" in cmlrs("verify")
+    cmlrs("init", "my study")
+    cmlrs("run", "my study")
+    assert cmlrs("stats", "my study").startswith("careful")
+    assert "fluent" in cmlrs("gate", "my study", status=1)
+    cmlrs("report", "my study")
+    assert "careful" in (desk / "my study/site/index.html").read_text(encoding="utf-8")
+    cmlrs("export", "my study", "--audit")
+    cmlrs("audit", "my study/audit")

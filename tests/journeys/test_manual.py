@@ -1,0 +1,64 @@
+"""The manual is true: its shell blocks run, its links lead somewhere, and each command's help has an example."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from cmlrs import content
+from cmlrs.cli import COMMANDS, main
+
+PAGES = [content.ROOT / "README.md", *sorted((content.ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def parse(line):
+    """Fails on a command or an option that does not exist."""
+    _, name, *arguments = shlex.split(re.split(r" (?:\|\|?|>|&&) ", line)[0], comments=True)
+    if name not in ("--help", "COMMAND"):
+        command = main.get_command(click.Context(main), name)
+        command.make_parser(click.Context(command)).parse_args(arguments)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.stem)
+def test_shell_blocks_run_in_a_new_study(page, cli, tmp_path):
+    assert cli("init", tmp_path).exit_code == cli("run", tmp_path).exit_code == 0
+    variables = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    script = ["sh", "-exc", "\n".join(blocks(page, "sh"))]
+    done = subprocess.run(script, cwd=tmp_path, env=variables, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == 0, done.stderr
+    assert "Error:" not in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_commands_that_need_a_users_own_files_are_well_formed():
+    lines = [line for page in PAGES for block in blocks(page, "text") for line in re.findall(r"^cmlrs .*", block, re.M)]
+    assert lines
+    for line in lines:
+        parse(line)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_a_well_formed_example(name, cli):
+    examples = re.findall(r"^ +(cmlrs .*)", cli(name, "--help").stdout.partition("Example")[2], re.M)
+    assert any(example.startswith(f"cmlrs {name}") for example in examples)
+    for example in examples:
+        parse(example)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
