@@ -49,7 +49,8 @@ def make_study(folder, url):
         (folder / "filings" / f"doc{number}.txt").write_text(filing(number))
     names = json.dumps(list(PROVIDERS))
     tables = (
-        f'[models.{name}]\nprovider = "{name}"\nmodel = "{name}-1"\nbase_url = "{url}{path}"\napi_key_env = "SESAME_{n}"\n'
+        f'[models.{name}]\nprovider = "{name}"\nmodel = "{name}-1"\n'
+        f'base_url = "{url}{path}"\napi_key_env = "SESAME_{n}"\n'
         for n, (name, path) in enumerate(PROVIDERS.items())
     )
     (folder / "study.toml").write_text(f"[study]\nsystems = {names}\njudges = {names}\n{''.join(tables)}{DEBT_TASK}")

@@ -81,7 +81,7 @@ def test_a_second_run_is_refused_and_ctrl_c_ends_the_first_cleanly(tmp_path):
 )
 def test_a_folder_given_for_a_file_is_named(cli, filing, monkeypatch, words):
     monkeypatch.chdir(filing.parent)
-    Path("memo.md").write_text("It offers 500 million.")
+    Path("memo.md").write_text("It offers 500 million.", encoding="utf-8")
     result = cli(*words.split())
     assert result.exit_code == 2 and ".: is a folder" in result.output
 

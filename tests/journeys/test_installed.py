@@ -1,4 +1,4 @@
-"""A user installs the package, and works away from any checkout. Its dependencies are borrowed from this environment."""
+"""A user installs the package, and works away from any checkout. It borrows this environment's libraries."""
 
 import os
 import shutil

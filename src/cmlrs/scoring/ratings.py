@@ -48,9 +48,7 @@ class Attempt:
     output: OutputId
     failure: str | None = None  # why there is no output
     length: int | None = None  # in characters
-    open_findings: int | None = (
-        None  # unsupported or misplaced findings, missing fields, and answers that the key rejects
-    )
+    open_findings: int | None = None  # unsupported, misplaced, missing from the fields, or rejected by the key
     digest: str | None = None  # SHA-256 of the output's text
 
 

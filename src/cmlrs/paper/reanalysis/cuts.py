@@ -28,7 +28,8 @@ FINDINGS = (
 TESTS = (
     "Llama is last, by more than the band that holds the other three; and no two of those three differ in a paired "
     "test at the 5% level, after Holm's correction.",
-    "Llama's gap to the best model is wider on retrieval than on either extraction workflow; and likewise on synthesis.",
+    "Llama's gap to the best model is wider on retrieval than on either extraction workflow; and likewise on "
+    "synthesis.",
     "No dimension has a wider spread between models in any workflow than D6; and D6 is among the three dimensions "
     "with the highest mean correlation between judges.",
 )
