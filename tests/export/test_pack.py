@@ -55,7 +55,7 @@ def test_the_pack_tells_the_whole_story_and_checks(study, cli, typst, tmp_path):
     mean = json.loads(pack["statistics.json"])["systems"]["house"]["mean"]
     for words in (
         *("1 Scope", "2 Method", "3 Results", "4 Gate", "5 Sign-offs", "6 Limits", NOTICE, f"{mean:.2f}"),
-        *("Traced every figure.", "The old wording was fine.", "lapsed the output has changed since"),
+        *("Traced every figure.", "The old wording was fine.", "lapsed the output or a source has changed since"),
         *("NIST AI RMF", "EU AI Act", "ISO/IEC 42001", "claims no compliance", "Outputs that nobody has rated: 2 of 3"),
         hashlib.sha256(originals["study.toml"]).hexdigest(),
     ):

@@ -51,7 +51,7 @@ def test_filters_narrow_the_list_and_live_in_the_address(page, plain_site):
     page.goto((plain_site / "outputs.html").as_uri())
     rows = page.locator("#listing tbody tr")
     page.select_option("[name=only]", "open")
-    expect(rows).to_have_count(sum(bool(output.attempt.open_findings) for output in studies.made_up().outputs))
+    expect(rows).to_have_count(sum(bool(output.open_findings) for output in studies.made_up().outputs))
     page.click("text=Clear")
     expect(rows).to_have_count(36)
     page.fill("[name=text]", "ITEM-10")

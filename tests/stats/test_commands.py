@@ -120,7 +120,7 @@ def test_a_decision_is_recorded_with_name_time_and_reason(cli, study, monkeypatc
 @pytest.mark.parametrize(
     ("targets", "by", "message"),
     [
-        (["w/0/a", "w/0/aa"], "Ann", "Did you mean w/0/a"),
+        (["w/0/a", "w/0/aa"], "Ann", "Did you mean `w/0/a`"),
         (["w/0/a"], " ", "a name and a reason"),
         (["x/0/a"], "Ann", "no output to decide on"),
         (["0/a"], "Ann", "more than one"),

@@ -133,7 +133,7 @@ def test_a_sign_off_passes_the_gate_until_the_output_changes():
     assert decide(written(SPLIT), RULE, [decision, replace(decision, verdict="fail")]).verdict == "fail"
     changed = decide(written(SPLIT, item0="new"), RULE, [decision])
     assert changed.verdict == "refer"
-    assert "LAPSED, as the output has changed since" in render(changed)
+    assert "LAPSED, as the output or a source has changed since" in render(changed)
 
 
 def test_a_sign_off_does_not_become_an_override():

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cmlrs.report.heat import heat_maps
 from cmlrs.scoring.means import cell_aggregates, cell_means, panel_means
 from cmlrs.scoring.ratings import Attempt, OutputId
 from cmlrs.stats import gate_formats, screen
@@ -14,6 +15,7 @@ from cmlrs.stats.analysis import analyse
 from cmlrs.stats.gate import decide
 from cmlrs.stats.plain import plain
 from cmlrs.stats.rulings import VERDICTS
+from cmlrs.stats.weights.reversal import reversals
 from tests.stats.cards import RULE, card, failing, level, noisy, rate
 
 
@@ -83,6 +85,22 @@ def test_outputs_that_people_were_not_given_are_no_failure():
     assert analyse(failing(card(ratings, unsampled, ["ann"]), {unsampled[0].output})).lead.leaders == ("b",)
 
 
+@pytest.mark.parametrize("people", [(), ("ann", "bo", "cy")], ids=["pool of judges", "people"])
+def test_where_raters_share_the_outputs_out_each_item_counts_once(people):
+    """Averaged by rater first, Cy's one rating would bring `a` down to 3.5, and `b` would lead."""
+    ratings = level("a", [5] * 6, ["ann"]) + level("a", [2], ["cy"]) + level("b", [4] * 6, ["bo"])
+    scorecard = card(ratings, people=people)
+    analysis = analyse(scorecard)
+    found = analysis.systems["a"]
+    assert found.mean == found.workflows["w"].mean == found.dimensions["D1"].mean == (3.5 + 5 * 5) / 6
+    assert {name: each.mean for name, each in found.raters.items()} == {"ann": 5, "cy": 2}
+    assert (analysis.lead.leaders, analysis.comparisons[0].difference) == (("a",), found.mean - 4)
+    assert analysis.raters["cy"].left_out.means == {"a": 5, "b": 4}
+    assert decide(scorecard, RULE).systems["a"].score == found.mean
+    assert reversals(scorecard)[0].gap == found.mean - 4
+    assert heat_maps(scorecard, list(scorecard.raters), ["a"])[0].workflows["w"][0].scores[-1] == found.mean
+
+
 SPARSE = st.dictionaries(
     st.tuples(
         st.sampled_from("xy"), st.integers(0, 2), st.sampled_from("abc"), st.sampled_from("jkp"), st.integers(1, 2)
@@ -101,7 +119,9 @@ def test_any_sparse_scorecard_gives_the_cores_means_and_valid_output(rows, with_
     scorecard = card(ratings, [Attempt(OutputId("z", "0", "d"), "timeout")] * with_failure, people=["p"])
     analysis, gate = analyse(scorecard), decide(scorecard, RULE)
     counted = [rating for rating in ratings if (rating.rater == "p") == (analysis.panel == "people")]
-    expected = panel_means(cell_aggregates(cell_means(counted)))
+    raters = [{rating.rater for rating in counted if rating.output == each.output} for each in counted]
+    pooled = analysis.panel == "people" or set().union(*raters) not in raters
+    expected = panel_means(cell_aggregates(cell_means(counted, pooled=pooled)))
     for name, system in analysis.systems.items():
         assert system.mean == (float(expected[name]) if name in expected else None)
         for estimate in (system, *system.workflows.values(), *system.dimensions.values(), *system.raters.values()):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.stats.cards import rate, write_csv
 
 SETTINGS = """
@@ -38,4 +40,58 @@ def test_a_study_rated_by_people_is_gated_and_signed(cli, tmp_path):
     add_output("Acme issues $900 million of notes.")
     result = cli("gate", tmp_path)
     assert result.exit_code == 3
-    assert "LAPSED, as the output has changed since: signed off by Cy" in result.stdout
+    assert "LAPSED, as the output or a source has changed since: signed off by Cy" in result.stdout
+
+
+def keyed_study(cli, folder, output):
+    """One output with true figures and top scores, so that only its fields can keep it from passing."""
+    contents = {
+        "acme.txt": "Acme will issue notes of $500 million under English law. " * 20,
+        "terms.toml": 'class = "extraction"\ntask = "Give the terms."\nfields = ["Law"]',
+        "key.csv": "item,field,value\nacme,Law,English\n",
+        "study.toml": '[[tasks]]\nworkflow = "terms.toml"\ndocuments = "acme.txt"\nanswers = "key.csv"',
+        "outputs.csv": f"item,system,output\nacme,house,{output}\n",
+    }
+    for name, text in contents.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    assert cli("import", folder, folder / "outputs.csv").exit_code == 0
+    ratings = write_csv(folder / "ratings.csv", [rate("acme", "house", "Ann", 5, "terms")])
+    assert cli("import", folder, ratings).exit_code == 0
+
+
+def only_output(cli, folder):
+    [output] = json.loads(cli("gate", folder, "--json").stdout)["outputs"]
+    return output
+
+
+@pytest.mark.parametrize(
+    ("output", "mark"),
+    [("Law: English", "right"), ("Law: Danish", "wrong"), ("Law: not stated", "missed"), ("Notes.", "missed")],
+)
+def test_a_field_that_fails_the_answer_key_is_one_open_finding(cli, tmp_path, output, mark):
+    keyed_study(cli, tmp_path, output)
+    found, shown = only_output(cli, tmp_path), cli("show", tmp_path, "acme/house").stdout
+    assert f"answer key, Law: {mark}" in shown
+    if mark == "right":
+        assert found["verdict"] == "pass"
+    else:
+        assert (found["verdict"], found["reasons"]) == ("refer", ["the evidence check has 1 open finding"])
+        assert "Open findings: 1." in shown
+
+
+def test_a_sign_off_lapses_when_a_source_changes_and_returns_with_it(cli, tmp_path):
+    keyed_study(cli, tmp_path, "Law: English")
+    assert cli("sign", tmp_path, "acme/house", "house", "pass", "--by", "Cy", "--reason", "Read").exit_code == 0
+    source = tmp_path / "acme.txt"
+    text = source.read_text(encoding="utf-8")
+    source.write_text(f"{text} The offer is withdrawn.", encoding="utf-8")
+    assert cli("gate", tmp_path).exit_code == 3
+    assert only_output(cli, tmp_path)["lapsed"] == "the output or a source has changed since"
+    source.write_text(text, encoding="utf-8")
+    assert cli("gate", tmp_path).exit_code == 0
+
+
+def test_the_gate_of_an_unrated_study_points_to_the_run_and_not_to_signing(cli, tmp_path):
+    keyed_study(cli, tmp_path, "Law: English")
+    (tmp_path / "records" / "imported-ratings.jsonl").unlink()
+    assert "nothing is rated yet. `cmlrs run" in cli("gate", tmp_path).stderr

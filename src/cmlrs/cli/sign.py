@@ -12,7 +12,7 @@ from cmlrs.cli.rule_options import rule_options
 
 @click.command("sign")
 @click.argument("study", type=PATH)
-@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@click.argument("targets", nargs=-1, metavar="TARGET...")
 @click.argument("verdict", type=click.Choice(["pass", "fail"], case_sensitive=False))
 @click.option("--by", required=True, metavar="NAME", help="Who decides.")
 @click.option("--reason", required=True, metavar="TEXT", help="Why.")
@@ -30,12 +30,14 @@ def command(
     """Record a person's sign-off or override.
 
     A TARGET is WORKFLOW/ITEM/SYSTEM, WORKFLOW/SYSTEM or SYSTEM, as `cmlrs gate` names them. The decision lapses if an
-    output changes. If you gate with other options for the rule, give the same ones here.
+    output or a document changes. If you gate with other options for the rule, give the same ones here.
 
     \b
     Example:
       cmlrs sign my-study debt-terms/acme/house pass --by "Ann Lee" --reason "Checked against page 12"
     """
+    if not targets:  # Were it `required`, Click would blame the target for a missing verdict.
+        raise click.UsageError(f"Name what to {verdict}: an output, WORKFLOW/SYSTEM or a system.")
     from cmlrs.assessment import assess
     from cmlrs.stats.gate_formats import render_rulings
     from cmlrs.stats.plain import plain

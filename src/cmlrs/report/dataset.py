@@ -49,7 +49,7 @@ def _presets(study: StudyView) -> list[dict[str, Any]]:
 def _systems(study: StudyView) -> list[dict[str, Any]]:
     """A mean is linear in the weights, so it is sent as each workflow's and dimension's part in it."""
     scorecard = study.results.scorecard.only_raters(study.panel.__contains__)
-    cells, panel = cell_means(scorecard.ratings), Panel(scorecard, study.results.rule)
+    cells, panel = cell_means(scorecard.ratings, pooled=not scorecard.is_crossed), Panel(scorecard, study.results.rule)
 
     def mean_parts(workflow: str, index: int) -> dict[str, Fraction]:
         return panel_means({cell: scores[index] * (cell.workflow == workflow) for cell, scores in cells.items()})
@@ -75,12 +75,12 @@ def _systems(study: StudyView) -> list[dict[str, Any]]:
 
 
 def _output(study: StudyView, output: Output) -> dict[str, Any]:
-    attempt, ruling = output.attempt, study.gate.outputs[output.id]
+    ruling = study.gate.outputs[output.id]
     return output.id._asdict() | {
         "href": addresses.of_output(output.id),
-        "failed": bool(attempt.failure),
-        "unchecked": attempt.digest is not None and attempt.open_findings is None,
-        "open": attempt.open_findings,
+        "failed": bool(output.failure),
+        "unchecked": output.text is not None and output.findings is None,
+        "open": output.open_findings,
         "verdict": ruling.verdict,
         "split": ruling.split,
         "ratings": [[mark.rating.rater, mark.rating.scores] for mark in study.marks.get(output.id, ())],

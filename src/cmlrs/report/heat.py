@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from cmlrs.scoring.means import Cell, cell_means, mean
+from cmlrs.scoring.means import POOL, Cell, cell_means, mean
 from cmlrs.scoring.ratings import Scorecard
 from cmlrs.scoring.rubric import aggregate
 
@@ -21,7 +21,9 @@ class HeatMap(NamedTuple):
 
 def heat_maps(scorecard: Scorecard, panel: Sequence[str], systems: Sequence[str]) -> list[HeatMap]:
     """The panel's map, and then each rater's unless the panel is one rater and there is no other."""
-    cells = cell_means(scorecard.ratings)
+    cells, together = cell_means(scorecard.ratings), scorecard.only_raters(panel.__contains__)
+    if not together.is_crossed:
+        cells, panel = cells | cell_means(together.ratings, pooled=True), [POOL]
     attempted = dict.fromkeys((attempt.output.workflow, attempt.output.system) for attempt in scorecard.attempts)
 
     def row(raters: Sequence[str], workflow: str, system: str) -> HeatRow:

@@ -1,6 +1,6 @@
 """Exact means in the paper's order: over items in a workflow, then equally over workflows, then over raters."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from math import lcm
@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from cmlrs.scoring.ratings import Rating
 from cmlrs.scoring.rubric import EQUAL, Weights, aggregate
+
+POOL = ""  # No rater has this name.
 
 
 class Cell(NamedTuple):
@@ -21,18 +23,24 @@ def mean(values: Collection[int | Fraction]) -> Fraction:
     return Fraction(sum(value.numerator * (common // value.denominator) for value in values), common * len(values))
 
 
-def cell_means(ratings: Iterable[Rating]) -> dict[Cell, tuple[Fraction, ...]]:
-    """Each cell's seven mean scores. An item counts once, however many repeats it has."""
-    cells: dict[Cell, dict[str, list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
+def cell_means(ratings: Iterable[Rating], *, pooled: bool = False) -> dict[Cell, tuple[Fraction, ...]]:
+    """Each cell's seven mean scores. An item counts once, however many repeats it has.
+
+    `pooled` makes all the raters one, `POOL`, whose score for an item is their mean. It is for raters who share the
+    outputs out, where someone who rated one output would otherwise weigh as much as someone who rated the rest.
+    """
+    cells: dict[Cell, dict[tuple[str, str], list[tuple[int, ...]]]] = defaultdict(lambda: defaultdict(list))
     for rating in ratings:
-        output = rating.output
-        cells[Cell(rating.rater, output.workflow, output.system)][output.item].append(rating.scores)
+        workflow, item, system, _ = rating.output
+        cells[Cell(POOL if pooled else rating.rater, workflow, system)][item, rating.rater].append(rating.scores)
     means = {}
-    for cell, items in cells.items():
+    for cell, views in cells.items():
+        raters = Counter(item for item, _ in views)
+        parts = [(raters[item] * len(repeats), row) for (item, _), repeats in views.items() for row in repeats]
         # A common denominator keeps the sums in integers, which is what makes exact arithmetic fast.
-        common = lcm(*map(len, items.values()))
-        rows = [[score * (common // len(repeats)) for score in row] for repeats in items.values() for row in repeats]
-        means[cell] = tuple(Fraction(sum(column), common * len(items)) for column in zip(*rows, strict=True))
+        common = lcm(*{share for share, _ in parts})
+        rows = [[score * (common // share) for score in row] for share, row in parts]
+        means[cell] = tuple(Fraction(sum(column), common * len(raters)) for column in zip(*rows, strict=True))
     return means
 
 

@@ -1,7 +1,10 @@
 """Ratings, and the scorecard: all that scoring and statistics need to know about a study."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from cmlrs.scoring.rubric import CODES, EQUAL, SCALE, Weights
@@ -50,6 +53,12 @@ class Attempt:
     length: int | None = None  # in characters
     open_findings: int | None = None  # unsupported, misplaced, missing from the fields, or rejected by the key
     digest: str | None = None  # SHA-256 of the output's text
+    documents: tuple[str, ...] = ()  # SHA-256 of each of its item's files
+
+    @property
+    def basis(self) -> str | None:
+        """A hash of what a person's decision rests on: the text, and the documents that it was read against."""
+        return self.digest and hashlib.sha256(" ".join((self.digest, *self.documents)).encode()).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +81,14 @@ class Scorecard:
     raters: Mapping[str, Party]
     classes: Mapping[str, str] = field(default_factory=dict)  # each workflow's class, where known
     weights: Mapping[str, Weights] = field(default_factory=dict)  # by workflow; equal where absent
+
+    @cached_property
+    def is_crossed(self) -> bool:
+        """Whether each rater owes a rating of every output. People, and a large pool, share the outputs out."""
+        if any(party.person for party in self.raters.values()):
+            return False
+        rated = {(rating.output, rating.rater) for rating in self.ratings}
+        return max(Counter(output for output, _ in rated).values(), default=0) == len({rater for _, rater in rated})
 
     def weights_of(self, workflow: str) -> Weights:
         return self.weights.get(workflow, EQUAL)

@@ -9,7 +9,7 @@ from cmlrs.stats.agreement import MAX_PAIRED_RATERS, agreement, gate_agreement, 
 from cmlrs.stats.calibration import people_results
 from cmlrs.stats.comparisons import MAX_ALL_PAIRS, compare, lead
 from cmlrs.stats.diagnostics import diagnose
-from cmlrs.stats.panel import Panel, judges_of, people_of
+from cmlrs.stats.panel import Panel, panel_of, people_of
 from cmlrs.stats.records import Analysis
 from cmlrs.stats.standings import Means, standings
 
@@ -28,10 +28,8 @@ def analyse(scorecard: Scorecard, rule: Rule | None = None, margin: float = MARG
     """
     check_margin(margin)
     rule = rule or load_rubric().rule
-    judges, people = judges_of(scorecard), people_of(scorecard)
-    panel = Panel(people if people.ratings and not judges.ratings else judges, rule)
-    means = Means(panel)
-    systems, pairs = standings(means), rater_pairs(panel)
+    panel, people = Panel(panel_of(scorecard), rule), people_of(scorecard)
+    systems, pairs = standings(Means(panel)), rater_pairs(panel)
     comparisons = compare(panel, list(systems), margin)
     return Analysis(
         panel="people" if panel.are_people else "judges",
@@ -42,8 +40,8 @@ def analyse(scorecard: Scorecard, rule: Rule | None = None, margin: float = MARG
         agreement=agreement(panel, pairs),
         rater_pairs=pairs,
         gate_agreement=gate_agreement(panel),
-        raters=diagnose(means),
-        people=people_results(Panel(people, rule), panel) if people.ratings and judges.ratings else None,
+        raters=diagnose(panel),
+        people=people_results(Panel(people, rule), panel) if people.ratings and not panel.are_people else None,
         notes=tuple(_notes(scorecard, panel)),
     )
 

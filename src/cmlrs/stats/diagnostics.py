@@ -1,7 +1,6 @@
 """Each rater's habits: leniency, preferences, consistency, its sway over the result, and what it overlooks."""
 
 from collections import defaultdict
-from statistics import fmean
 
 import numpy as np
 from scipy.special import stdtrit
@@ -15,7 +14,6 @@ from cmlrs.stats.intervals import LEVEL, TOP, Design, effect
 from cmlrs.stats.panel import Panel
 from cmlrs.stats.records import Consistency, Diagnosis, Effect, Omission
 from cmlrs.stats.significance import FEWEST_ITEMS
-from cmlrs.stats.standings import Means, known_means
 
 _UNDEFINED = {
     "leniency": "no other rater scored the same outputs",
@@ -28,9 +26,9 @@ _UNDEFINED = {
 }
 
 
-def diagnose(means: Means) -> dict[str, Diagnosis]:
-    examiner = _Examiner(means)
-    return {name: examiner.diagnose(code) for code, name in enumerate(means.panel.raters)}
+def diagnose(panel: Panel) -> dict[str, Diagnosis]:
+    examiner = _Examiner(panel)
+    return {name: examiner.diagnose(code) for code, name in enumerate(panel.raters)}
 
 
 def _model(name: str, party: Party) -> str:
@@ -39,9 +37,8 @@ def _model(name: str, party: Party) -> str:
 
 
 class _Examiner:
-    def __init__(self, means: Means) -> None:
-        self.means = means
-        self.panel = panel = means.panel
+    def __init__(self, panel: Panel) -> None:
+        self.panel = panel
         others = panel.raters_of_output[panel.output] - 1
         self.has_peers: Mask = others > 0
         rest = (panel.by_output.sum(panel.totals)[panel.by_output.of_row] - panel.totals) / np.maximum(others, 1)
@@ -123,12 +120,10 @@ class _Examiner:
         panel = self.panel
         if not 2 <= len(panel.raters) <= MAX_PAIRED_RATERS:
             return None
-        rest: dict[str, list[float]] = defaultdict(list)
-        for system, estimates in self.means.by_rater.items():
-            for name, mean in known_means(estimates).items():
-                if name != panel.raters[rater]:
-                    rest[system].append(mean)
-        means = {system: fmean(values) for system, values in rest.items()}
+        # Its rows go to a group of their own, after the systems'.
+        group = np.where(panel.rater == rater, len(panel.systems), panel.system)
+        totals = settled(np.bincount(group, panel.weights(group) * panel.totals).astype(float)).tolist()
+        means = {panel.systems[code]: totals[code] for code in np.unique(group[panel.rater != rater])}
         return Omission(means, ranking.leaders(ranking.assured_means(panel, means, without=rater)))
 
 

@@ -117,7 +117,7 @@ def _output(attempt: Attempt, ratings: Sequence[Rating], score: float | None, pa
             grounds.append(("refer", f"{rater}{'' if rater in raters else ' (a person)'}: {'; '.join(found)}"))
 
     verdict, reasons = _weigh(grounds, "every rating clears the rule")
-    return Ruling(str(attempt.output), verdict, verdict, reasons, score, attempt.digest, split=split)
+    return Ruling(str(attempt.output), verdict, verdict, reasons, score, attempt.basis, split=split)
 
 
 def _workflow(target: str, outputs: Mapping[OutputId, Ruling], estimate: Estimate, rule: Rule) -> Ruling:

@@ -72,6 +72,8 @@ def render(gate: Gate, notice: str | None = None, everything: bool = False) -> s
 def next_step(gate: Gate, study: str) -> str:
     if gate.verdict == "pass":
         return f"Next: `cmlrs export {study} --audit` writes the audit pack."
+    if gate.verdict == "refer" and all(ruling.score is None for ruling in gate.outputs.values()):
+        return f"Next: nothing is rated yet. `cmlrs run {study}` judges the outputs, or `cmlrs import` adds ratings."
     return (
         f"Next: `cmlrs show {study} OUTPUT` gives an output's findings and ratings, and "
         f"`cmlrs sign {study} TARGET pass|fail --by NAME --reason TEXT` decides one."

@@ -24,6 +24,12 @@ def people_of(scorecard: Scorecard) -> Scorecard:
     return scorecard.only_raters(lambda name: scorecard.raters[name].person)
 
 
+def panel_of(scorecard: Scorecard) -> Scorecard:
+    """The judges' ratings or, where there are none, the people's."""
+    judges = judges_of(scorecard)
+    return people_of(scorecard) if scorecard.ratings and not judges.ratings else judges
+
+
 def _numbered(names: Iterable[Name]) -> tuple[list[Name], Codes]:
     codes: dict[Name, int] = {}
     column = np.fromiter((codes.setdefault(name, len(codes)) for name in names), np.intp)
@@ -45,6 +51,7 @@ class Panel:
         active = {rating.rater for rating in ratings}
         self.raters = [name for name in scorecard.raters if name in active]
         self.are_people = any(party.person for party in scorecard.raters.values())
+        self.is_crossed = scorecard.is_crossed
         output_code = {output: code for code, output in enumerate(self.outputs)}
         rater_code = {name: code for code, name in enumerate(self.raters)}
         output = np.fromiter((output_code[rating.output] for rating in ratings), np.intp)
@@ -82,11 +89,6 @@ class Panel:
         return np.bincount(self.output, minlength=len(self.outputs))
 
     @cached_property
-    def is_crossed(self) -> bool:
-        """Whether each rater owes a rating of every output. People, and a large pool, share the outputs out."""
-        return not self.are_people and self.raters_of_output.max(initial=0) == len(self.raters)
-
-    @cached_property
     def is_due(self) -> Mask:
         """The outputs that count against their system if unscored: all but those that people were not given."""
         exists = np.array([attempt.digest is not None for attempt in self.scorecard.attempts], bool)
@@ -95,5 +97,5 @@ class Panel:
 
     def weights(self, group: Codes) -> Floats:
         """Each row's weight in its group's mean, in the order of `scoring.means`."""
-        row = self.repeats.of_row
-        return self.repeats.sum(nested_weights(group[row], self.rater[row], self.workflow[row], self.item[row]))
+        levels = (self.rater, self.workflow, self.item) if self.is_crossed else (self.workflow, self.item, self.rater)
+        return self.repeats.sum(nested_weights(*(level[self.repeats.of_row] for level in (group, *levels))))

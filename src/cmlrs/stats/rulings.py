@@ -27,7 +27,7 @@ class Decision:
     by: str
     time: str
     reason: str
-    digest: str  # of the output, or of all the outputs that the target then held
+    digest: str  # of the output and its documents, or of all those that the target then held
     computed: Verdict  # what the gate said at the time
 
 
@@ -56,8 +56,8 @@ class Ruling:
         if decision is None:
             return self
         if decision.digest != self.digest:
-            changed = "its outputs, or people's rejections of them, have" if self.counts else "the output has"
-            return replace(self, decision=decision, lapsed=f"{changed} changed since")
+            changed = "an output, a document or a person's rejection in it" if self.counts else "the output or a source"
+            return replace(self, decision=decision, lapsed=f"{changed} has changed since")
         if decision.verdict == "pass" and worst([self.computed, decision.computed]) != decision.computed:
             lapsed = f"the gate said {decision.computed} then, and says {self.computed} now"
             return replace(self, decision=decision, lapsed=lapsed)

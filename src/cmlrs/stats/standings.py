@@ -24,7 +24,7 @@ class Means:
 
     def __init__(self, panel: Panel) -> None:
         self.panel = panel
-        self._cells = cell_means(panel.scorecard.ratings)
+        self._cells = cell_means(panel.scorecard.ratings, pooled=not panel.is_crossed)
         self._aggregates = cell_aggregates(self._cells, panel.scorecard.weights)
         self._scored = [panel.outputs[code] for code in np.flatnonzero(panel.raters_of_output)]
 
@@ -60,7 +60,9 @@ class Means:
 
     @cached_property
     def by_rater(self) -> Breakdown:
-        panel, means = self.panel, rater_means(self._aggregates)
+        panel = self.panel
+        own = self._cells if panel.is_crossed else cell_means(panel.scorecard.ratings)
+        means = rater_means(cell_aggregates(own, panel.scorecard.weights))
         groups = Groups(panel.system, panel.rater)
         limits = _limits(self._design(groups.of_row), panel.totals)
         table: Breakdown = defaultdict(dict)
@@ -102,10 +104,6 @@ def _estimate(mean: Fraction | None, limits: tuple[float, float] | None, scored:
     return Estimate(float(mean), *limits, scored, attempted)
 
 
-def known_means(estimates: Mapping[str, Estimate]) -> dict[str, float]:
-    return {name: estimate.mean for name, estimate in estimates.items() if estimate.mean is not None}
-
-
 def _failures(panel: Panel) -> dict[str, Counter[str]]:
     failures: dict[str, Counter[str]] = defaultdict(Counter)
     for code in np.flatnonzero(panel.raters_of_output == 0):
@@ -120,7 +118,8 @@ def _failures(panel: Panel) -> dict[str, Counter[str]]:
 def standings(means: Means) -> dict[str, Standing]:
     """Every system, in order of rank; those with no score come last."""
     panel = means.panel
-    assured = ranking.assured_means(panel, known_means(means.of_systems))
+    known = {name: estimate.mean for name, estimate in means.of_systems.items() if estimate.mean is not None}
+    assured = ranking.assured_means(panel, known)
     ranks, failures = ranking.ranks(assured), _failures(panel)
     lacking = dict(zip(panel.systems, ranking.missing_ratings(panel).astype(int).tolist(), strict=True))
     order: Iterable[str] = dict.fromkeys([*assured, *panel.systems])

@@ -77,7 +77,7 @@ def _agreement(agreement: Agreement, panel: str, raters: int) -> str:
         return f"Agreement among the {panel} is undefined: {agreement.undefined['alpha_interval']}."
     grade = "well" if alpha >= GOOD_ALPHA else "moderately" if alpha >= FAIR_ALPHA else "weakly"
     average = "" if agreement.icc_average is None else f" Their mean has reliability {figure(agreement.icc_average)}."
-    return f"The {raters:,} {panel} agree {grade}: alpha is {figure(alpha)}, and {GOOD_ALPHA:g} is good.{average}"
+    return f"The {raters:,} {panel} agree {grade}: alpha is {figure(alpha)} (good is {GOOD_ALPHA:g}).{average}"
 
 
 def _clear(effects: Mapping[str, Effect | None]) -> str:

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
 from cmlrs.errors import CmlrsError
 from cmlrs.stats.phrases import listed
 from cmlrs.stats.rulings import VERDICTS, Decision, Gate, Ruling
+from cmlrs.study.config import nearest
 from cmlrs.study.log import RECORDS, Log, locked
 
 _KEYS = tuple(field.name for field in fields(Decision))
@@ -51,8 +51,7 @@ def signable(gate: Gate, targets: Iterable[str]) -> list[Ruling]:
                 remedy = f"Give it in full: {listed([ruling.target for ruling in several])}."
                 raise CmlrsError(f"{target!r} could mean more than one thing", remedy)
             case _:
-                hint = "".join(f"Did you mean {name}? " for name in get_close_matches(target, exact, n=1))
-                remedy = f"{hint}`cmlrs gate STUDY --all` lists them."
+                remedy = f"{nearest(target, exact)} `cmlrs gate STUDY --all` lists them.".lstrip()
                 raise CmlrsError(f"there is no output, workflow/system or system named {target!r}", remedy)
     return found
 

@@ -55,18 +55,22 @@ class Output:
     cost: float | None = None  # US dollars
 
     @property
-    def attempt(self) -> Attempt:
+    def faulty_fields(self) -> dict[str, str]:
+        """Those that the answer key marks wrong or missed, and those that the output lacks. Each counts once."""
+        marked = {name: mark for name, mark in self.answers.items() if mark in ("wrong", "missed")}
+        return marked | dict.fromkeys(self.missing_fields, "missing")
+
+    @property
+    def open_findings(self) -> int | None:
+        if self.findings is None:
+            return None
+        return sum(finding.is_open for finding in self.findings) + len(self.faulty_fields)
+
+    def attempt(self, documents: tuple[str, ...]) -> Attempt:
         if self.text is None:
             return Attempt(self.id, self.failure)
-        faults = len(self.missing_fields) + sum(mark in ("wrong", "missed") for mark in self.answers.values())
-        unsettled = None if self.findings is None else faults + sum(finding.is_open for finding in self.findings)
-        return Attempt(
-            self.id,
-            None,
-            len(self.text),
-            unsettled,
-            hashlib.sha256(self.text.encode(errors="surrogatepass")).hexdigest(),
-        )
+        digest = hashlib.sha256(self.text.encode(errors="surrogatepass")).hexdigest()
+        return Attempt(self.id, None, len(self.text), self.open_findings, digest, documents)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,5 +101,6 @@ class Results:
     @cached_property
     def scorecard(self) -> Scorecard:
         classes = {name: workflow.workflow_class for name, workflow in self.workflows.items()}
-        attempts = tuple(output.attempt for output in self.outputs)
+        hashes = {(item.workflow, item.name): tuple(source.sha256 for source in item.sources) for item in self.items}
+        attempts = tuple(output.attempt(hashes.get(output.id[:2], ())) for output in self.outputs)
         return Scorecard(attempts, self.ratings, self.systems, self.raters, classes, self.weights)

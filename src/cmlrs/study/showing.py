@@ -31,12 +31,12 @@ def all_outputs(results: Results) -> View:
         {
             "output": str(output.id),
             "state": _state(output),
-            "open_findings": attempt.open_findings,
+            "open_findings": output.open_findings,
             "ratings": len(scores[output.id]),
             "failed_ratings": sum(failure != NOT_JUDGED for failure in unrated[output.id]),
             "mean": float(sum(each, Fraction()) / len(each)) if (each := scores[output.id]) else None,
         }
-        for output, attempt in zip(results.outputs, results.scorecard.attempts, strict=True)
+        for output in results.outputs
     ]
     table: list[tuple[str, ...]] = [("Output", "State", "Open findings", "Ratings", "Failed ratings", "Mean")]
     table += [tuple(_cell(value) for value in row.values()) for row in rows]
@@ -86,7 +86,7 @@ def _evidence(output: Output) -> list[str]:
         return ["Not checked."] * (output.text is not None)
     unsettled = [finding for finding in output.findings if finding.is_open]
     return [
-        f"Findings: {len(output.findings):,}, of which {len(unsettled):,} open.",
+        f"Figures, quotations and citations traced: {len(output.findings):,}. Open findings: {output.open_findings:,}.",
         *(f"  {finding.status} {finding.kind}: {finding.text}  {finding.reason}" for finding in unsettled),
         *(f"  missing field: {field}" for field in output.missing_fields),
         *(f"  answer key, {field}: {mark}" for field, mark in output.answers.items()),

@@ -10,7 +10,7 @@ from pathlib import Path
 from cmlrs.errors import CmlrsError
 from cmlrs.scoring.rubric import CODES, load_rubric
 from cmlrs.stats.weights.dimensions import dimension_code, dimension_headings, dimension_labels
-from cmlrs.tables.cells import fold, parse_number
+from cmlrs.tables.cells import fold, parse_number, plain_name
 from cmlrs.tables.reading import Layout, Row, Table, read_table
 from cmlrs.tables.table import shown
 from cmlrs.tables.writing import Column, Sheet, write_table
@@ -78,7 +78,7 @@ def read_pairwise(paths: Sequence[Path]) -> dict[str, list[list[float]]]:
 
 
 def _pair(table: Table, row: Row) -> Iterator[tuple[str, str, Fraction]]:
-    if not (choice := fold(row.get("more important"))) and not row.get("times"):
+    if not (choice := plain_name(row.get("more important"))) and not row.get("times"):
         return
     first, second = _code(table, row, "first"), _code(table, row, "second")
     times = _times(table, row, "times", 1 if choice == "equal" else None)
@@ -116,7 +116,7 @@ def _best_worst(expert: str, table: Table, rows: Sequence[Row]) -> BestWorst:
             continue
         if by_code.setdefault(code := _code(table, row, "dimension"), row) is not row:
             raise table.error(row, f"{code} is listed twice", "Keep one row, or add an `Expert` column.")
-    marks = {code: fold(row.get("best or worst")) for code, row in by_code.items() if row.get("best or worst")}
+    marks = {code: plain_name(row.get("best or worst")) for code, row in by_code.items() if row.get("best or worst")}
     if len(by_code) < len(CODES) or sorted(marks.values()) != ["best", "worst"]:
         cause = f"{expert} lists {len(by_code)} dimensions, and marks {', '.join(marks.values()) or 'none'}"
         raise CmlrsError(cause, "List all seven, and mark one as best and another as worst.", table.path)

@@ -30,7 +30,8 @@ def regression(scores: ArrayLike, accepted: ArrayLike, criteria: Sequence[str]) 
     matrix, outcome = np.asarray(scores, dtype=float), np.asarray(accepted, dtype=float)
     yes, no = int(outcome.sum()), int(len(outcome) - outcome.sum())
     if min(yes, no) < FEWEST:
-        raise IncompleteError(f"{yes} accepted and {no} rejected are too few: {FEWEST} of each is the least", _MORE)
+        remedy = _MORE if yes or no else "Give a table of decisions, or decide single outputs with `cmlrs sign`."
+        raise IncompleteError(f"{yes} accepted and {no} rejected are too few: {FEWEST} of each is the least", remedy)
     varying = _varying(matrix, criteria)
     kept, fit = list(varying), (full := firth(matrix[:, varying], outcome))
     while fit.slopes.min() <= 0:

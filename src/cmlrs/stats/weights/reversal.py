@@ -14,7 +14,7 @@ from itertools import combinations
 from cmlrs.scoring.means import cell_means
 from cmlrs.scoring.ratings import Rating, Scorecard
 from cmlrs.scoring.rubric import CODES, Weights, aggregate
-from cmlrs.stats.panel import judges_of
+from cmlrs.stats.panel import panel_of
 
 _Profile = Mapping[str, tuple[Fraction, ...]]  # by workflow, its part of a system's mean on each dimension
 
@@ -54,21 +54,17 @@ class Reversal:
         return self.gap / (self.gap - self.smallest_gap) if self.reversible else None
 
 
-def panel_ratings(scorecard: Scorecard) -> tuple[Rating, ...]:
-    """The judges' ratings or, where there are none, the people's."""
-    return judges_of(scorecard).ratings or scorecard.ratings
-
-
 def reversals(scorecard: Scorecard) -> tuple[Reversal, ...]:
     """One for each pair of systems that share an item, with the most frequent leaders first."""
     ratings: dict[str, list[Rating]] = defaultdict(list)
-    for rating in panel_ratings(scorecard):
+    panel = panel_of(scorecard)
+    for rating in panel.ratings:
         ratings[rating.output.system].append(rating)
     items = {system: frozenset(rating.output[:2] for rating in own) for system, own in ratings.items()}
 
     @lru_cache(maxsize=len(ratings))  # Where all systems share all items, each profile is made once.
     def profile(system: str, shared: frozenset[tuple[str, str]]) -> _Profile:
-        return _profile(rating for rating in ratings[system] if rating.output[:2] in shared)
+        return _profile((rating for rating in ratings[system] if rating.output[:2] in shared), not panel.is_crossed)
 
     pairs = [
         _compare(scorecard, {system: profile(system, shared) for system in pair})
@@ -79,9 +75,9 @@ def reversals(scorecard: Scorecard) -> tuple[Reversal, ...]:
     return tuple(sorted(pairs, key=lambda pair: (-leads[pair.leader], pair.leader, pair.gap)))
 
 
-def _profile(ratings: Iterable[Rating]) -> _Profile:
+def _profile(ratings: Iterable[Rating], pooled: bool) -> _Profile:
     """Averaged as `scoring.means` does: equally over each rater's workflows, then over raters."""
-    cells = cell_means(ratings)
+    cells = cell_means(ratings, pooled=pooled)
     workflows = Counter(cell.rater for cell in cells)
     parts: dict[str, list[list[Fraction]]] = defaultdict(list)
     for cell, scores in cells.items():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cmlrs.scoring.rubric import aggregate
-from cmlrs.stats.phrases import listed, table, wrapped
+from cmlrs.stats.phrases import counted, listed, table, wrapped
 from cmlrs.stats.plain import plain
 from cmlrs.stats.weights.dimensions import dimension_labels
 from cmlrs.stats.weights.reversal import Reversal
@@ -77,7 +77,7 @@ def _reversal_text(pairs: Sequence[Reversal], weighting: Weighting | None) -> li
     if not pairs:
         return ["No two systems share a rated item, so there is no ranking to reverse."]
     reversible = sum(pair.reversible for pair in pairs)
-    lines = [f"Some weighting reverses {reversible:,} of the {len(pairs):,} pairs of systems."]
+    lines = [f"Some weighting reverses {reversible:,} of the {counted(len(pairs), 'pair')} of systems."]
     if only_apart := [pair for pair in pairs if pair.smallest_gap_by_workflow < 0 <= pair.smallest_gap]:
         lines.append(f"Other weights for each workflow could also reverse {_named(only_apart)}.")
     if weighting:

@@ -7,11 +7,11 @@ from os import PathLike
 from typing import NamedTuple
 
 from cmlrs.scoring.rubric import CODES, SCALE
-from cmlrs.stats.weights.reversal import panel_ratings
+from cmlrs.stats.panel import panel_of
 from cmlrs.study.importing.columns import RowError, each_row, ratings_layout, read_repeat
 from cmlrs.study.importing.matching import by_name
 from cmlrs.study.results import Results
-from cmlrs.tables.cells import fold, parse_number
+from cmlrs.tables.cells import fold, parse_number, plain_name
 from cmlrs.tables.reading import Row, Table, read_table
 from cmlrs.tables.table import shown
 
@@ -62,7 +62,7 @@ def _score(code: str, text: str) -> float:
 def study_acceptances(results: Results, path: str | PathLike[str] | None = None) -> Acceptances:
     """From a study's ratings and a table of `item, system, decision` or, without one, the study's sign-offs."""
     scores: dict[Hashable, list[tuple[float, ...]]] = defaultdict(list)
-    for rating in panel_ratings(results.scorecard):
+    for rating in panel_of(results.scorecard).ratings:
         scores[rating.output].append(rating.scores)
     if path is None:
         selected = "People sign mostly what the gate refers, so these decisions may not stand for all outputs."
@@ -76,7 +76,7 @@ def study_acceptances(results: Results, path: str | PathLike[str] | None = None)
 def _signed(results: Results) -> dict[Hashable, bool]:
     from cmlrs.study.decisions import read_decisions
 
-    outputs = {(str(attempt.output), attempt.digest): attempt.output for attempt in results.scorecard.attempts}
+    outputs = {(str(attempt.output), attempt.basis): attempt.output for attempt in results.scorecard.attempts}
     return {
         outputs[decision.target, decision.digest]: decision.verdict == "pass"
         for decision in read_decisions(results.folder)
@@ -97,7 +97,7 @@ def _listed(results: Results, table: Table) -> dict[Hashable, bool]:
 
 
 def _decide(decided: dict[Hashable, bool], output: Hashable, row: Row) -> None:
-    if not (word := fold(row.get("decision"))):
+    if not (word := plain_name(row.get("decision"))):
         return
     if word not in _ACCEPT + _REJECT:
         raise RowError(f"the decision is {shown(row.get('decision'))}", "Write accept or reject.")

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from cmlrs.errors import CmlrsError
 from cmlrs.scoring.ratings import Scorecard
 from cmlrs.scoring.rubric import CODES
+from cmlrs.stats.panel import panel_of
 from cmlrs.stats.weights import questionnaires, spread
 from cmlrs.stats.weights.ahp import ahp
-from cmlrs.stats.weights.reversal import Reversal, panel_ratings, reversals
+from cmlrs.stats.weights.reversal import Reversal, reversals
 from cmlrs.stats.weights.weighting import Weighting
 from cmlrs.study.importing.ratings import read_scorecard
 from cmlrs.study.results import Results
@@ -67,7 +68,7 @@ def _from_experts(method: str, paths: Sequence[Path]) -> Weighting:
 
 
 def _from_scores(method: str, scorecard: Scorecard) -> Weighting:
-    scores = [rating.scores for rating in panel_ratings(scorecard)]
+    scores = [rating.scores for rating in panel_of(scorecard).ratings]
     if method == "pca":
         return spread.pca(scores, CODES)
     return spread.entropy(scores, CODES, as_worded={"entropy": False, "entropy-paper": True}[method])
