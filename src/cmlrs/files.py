@@ -1,6 +1,7 @@
 """Reading users' files, and writing ours whole or not at all."""
 
 import os
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,8 +43,8 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 
 def portable(name: str) -> str:
-    """A file's name as it reads in every locale. In an ASCII one, its accents arrive as escaped bytes."""
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    """A file's name as it reads everywhere. Accents arrive as escaped bytes in an ASCII locale, and split on a Mac."""
+    return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="backslashreplace"))
 
 
 @contextmanager

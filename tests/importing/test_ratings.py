@@ -73,6 +73,7 @@ def test_a_person_is_never_merged_with_a_judge(study, tmp_path):
 
 
 def test_people_can_rate_the_papers_outputs(release, tmp_path):
+    (tmp_path / "study.toml").touch()
     paper = replace(paper_results(release), folder=tmp_path)
     import_file(paper, table(tmp_path / "r.csv", RATINGS, ["Q1 CoC put", "Claude Opus 4.7", "Ann", *FOURS]))
     rated = with_imported_ratings(paper)

@@ -26,7 +26,8 @@ def command(
       outputs   item, system, output; or a folder of SYSTEM/ITEM.md (or .txt, .json, .docx)
       ratings   item, system, rater, D1 ... D7; or a rating workbook from `cmlrs export`
 
-    All of the file is imported or none of it, and importing it again adds nothing.
+    All of the file is imported or none of it, and importing it again adds nothing. To take back a system or a rater,
+    list it in study.toml under [withdrawn], as systems = ["NAME"] or raters = ["NAME"].
 
     \b
     Examples:
@@ -44,3 +45,5 @@ def command(
         echo(receipt.summary)
         step = "run {}` checks and judges them" if receipt.kind == "outputs" else "stats {}` includes them"
         click.echo(f"Next: `cmlrs {step.format(shlex.quote(str(study)))}.", err=True)
+        if receipt.added:
+            click.echo("If a name above is a mistake, `cmlrs import --help` says how to withdraw it.", err=True)

@@ -20,6 +20,7 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda value: (value,) if is
 Count = Annotated[int, Field(gt=0, strict=True)]
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
+_KEY = re.compile(r"^[\w. \t\xa0-]*+=[ \t\xa0]*", re.MULTILINE)
 _Model = TypeVar("_Model", bound=BaseModel)
 _PLAIN = {
     "tuple_type": "should be a list in square brackets (for a list of tables, double the brackets: [[name]])",
@@ -45,7 +46,8 @@ def nearest(name: str, valid: Iterable[str]) -> str:
 
 
 def read_config(path: Path, model: type[_Model]) -> _Model:
-    text = files.read_text(path, MAX_BYTES)
+    # Settings copied from a web page have no-break spaces, which look like the spaces that TOML wants around a key.
+    text = _KEY.sub(lambda key: key[0].replace("\xa0", " "), files.read_text(path, MAX_BYTES))
     try:
         return model.model_validate(_tidy(tomllib.loads(text), model, "", _Source(path, text)))
     except tomllib.TOMLDecodeError as error:
@@ -83,7 +85,7 @@ def _tidy(value: Any, annotation: Any, place: str, source: _Source) -> Any:
         where = f" in `{place}`" if place else ""
         if key not in known:
             homes = [name for name, inner in known.items() if (table := _table_in(inner)) and key in _keys(table)]
-            remedy = f"Put it under `{homes[0]}`." if homes else nearest(key, known)
+            remedy = f"Put it under `{homes[0]}`." if homes and f"{key}s" not in known else nearest(key, known)
             raise source.error(typed, f"unknown key `{typed}`{where}", remedy)
         if key in tidied:
             raise source.error(typed, f"`{key}` is given twice{where}", "Keep one.")
@@ -109,4 +111,6 @@ def _explain(error: ErrorDetails, path: Path) -> CmlrsError:
         choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
         return CmlrsError(f"`{place}` must be one of {', '.join(choices)}", nearest(str(error["input"]), choices), path)
     cause = _PLAIN.get(error["type"]) or error["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    return CmlrsError(f"`{place}`: {cause}" if place else cause, "Correct it and try again.", path)
+    cause, _, question = cause.partition(". Did you mean")
+    remedy = f"Did you mean{question}" if question else "Correct it and try again."
+    return CmlrsError(f"`{place}`: {cause}" if place else cause, remedy, path)

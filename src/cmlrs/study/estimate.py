@@ -67,11 +67,12 @@ class Estimate:
         study = shlex.quote(str(self.folder))
         if not self.calls:
             return "\n".join([*lines, f"0 calls are needed, so `cmlrs run {study}` would cost $0.00."])
-        known = dollars(sum(share.cost or 0 for share in self.models.values()))
-        unpriced = " for the models with a price (give the others a `price` in study.toml)" * (self.cost is None)
-        total = (
-            f"{self.calls:,} calls, about {known}{unpriced}. Tokens are estimates; caching and retries are left out."
-        )
+        known = sum(share.cost or 0 for share in self.models.values())
+        cost = f"about {dollars(known)}"
+        if self.cost is None:
+            cost = f"{cost} for the models with a price" if known else "at an unknown cost"
+            cost += " (give each model with none a `price` in study.toml)"
+        total = f"{self.calls:,} calls, {cost}. Tokens are estimates; caching and retries are left out."
         return "\n".join([*lines, "", total, f"Next: `cmlrs run {study}`, with `--max-cost USD` for a hard ceiling."])
 
 

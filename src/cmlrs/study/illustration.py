@@ -69,7 +69,8 @@ def _has_judges(study: Study) -> bool:
     """People's ratings are always kept apart from the judges', so they may stand beside the illustration's."""
     from cmlrs.study.importing.ratings import stored_ratings
 
-    return bool(study.judges) or not all(entry.person for entry in stored_ratings(study.folder))
+    imported = stored_ratings(study.folder, study.settings.withdrawn.raters)
+    return bool(study.judges) or not all(entry.person for entry in imported)
 
 
 def _ratings(path: Path, outputs: Mapping[OutputId, str]) -> tuple[Rating, ...]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cmlrs.errors import CmlrsError
+from cmlrs.files import portable
 from cmlrs.study.log import RECORDS
 from cmlrs.study.settings import FILE, Task
 from cmlrs.study.workflows import Workflow
@@ -32,7 +33,7 @@ class PlannedItem:
         """File names, with their folders where two would otherwise be the same."""
         names = [path.rpartition("/")[2] for path in self.paths]
         counts = Counter(names)
-        return [name if counts[name] == 1 else path for name, path in zip(names, self.paths, strict=True)]
+        return [portable(name if counts[name] == 1 else path) for name, path in zip(names, self.paths, strict=True)]
 
 
 def matches(folder: Path, pattern: str) -> list[str]:
@@ -127,6 +128,7 @@ def plan_items(folder: Path, tasks: Sequence[tuple[Task, str]], workflows: Mappi
         else item
         for item in items
     ]
+    items = [item if item.name.isascii() else replace(item, name=portable(item.name)) for item in items]
     for (workflow, name), count in Counter((item.workflow, item.name.casefold()) for item in items).items():
         if count > 1:
             remedy = "List each document once, or give each task its own `name`."

@@ -15,6 +15,7 @@ from cmlrs.study.log import Record
 from cmlrs.study.outputs import ImportedOutputs
 from cmlrs.study.records import Records
 from cmlrs.study.results import FailedRating, Item, Output, Results, Source, WorkflowInfo
+from cmlrs.study.withdrawals import with_notice
 from cmlrs.study.work import Case, Work
 
 NOT_JUDGED = "not judged yet"
@@ -77,7 +78,7 @@ def outline(work: Work) -> Results:
         rule=gate.rule,
         weights={name: gate.weights_of(workflow.workflow_class) for name, workflow in study.workflows.items()},
         judge_prompt=f"{study.judge_prompt.system}\n\n{study.judge_prompt.prompt}".strip(),
-        notice=study.settings.study.notice,
+        notice=with_notice(study.settings.study.notice, "system", study.settings.withdrawn.systems),
         folder=study.folder,
         files=(*study.files, *logs),
     )

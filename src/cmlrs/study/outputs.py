@@ -16,6 +16,7 @@ from cmlrs.study.items import PlannedItem
 from cmlrs.study.log import RECORDS, Log, Record, locked
 from cmlrs.study.records import output_id
 from cmlrs.study.templates import well_formed
+from cmlrs.study.withdrawals import TAKE_BACK, is_withdrawn, withdrawn
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,9 @@ class ImportedOutputs:
 
     @cached_property
     def _offsets(self) -> dict[OutputId, int]:
-        return dict(self._scan())
+        offsets, study = dict(self._scan()), self._study
+        gone = withdrawn("system", study.settings.withdrawn.systems, (each.system for each in offsets), study.folder)
+        return {output: offset for output, offset in offsets.items() if output.system not in gone}
 
     @cached_property
     def illustration(self) -> Illustration:
@@ -132,6 +135,8 @@ class ImportedOutputs:
                 problem = f"`{made.item}` needs its workflow", f"Give one of: {', '.join(workflows[made.item])}."
             elif not system or system in self._study.systems:
                 problem = f"`{system}` cannot name imported outputs", "Use a name that none of the study's models has."
+            elif is_withdrawn(system, self._study.settings.withdrawn.systems):
+                problem = f"the system `{system}` is withdrawn", TAKE_BACK
             elif not isinstance(made.text, str) or type(made.repeat) is not int or made.repeat < 1:
                 problem = f"{output} is not text with a repeat number from 1", "Correct it."
             elif output in identified:

@@ -107,11 +107,19 @@ class Gate(Table):
         return load_rubric().classes[workflow_class].weights if self.weights == "class" else EQUAL
 
 
+class Withdrawn(Table):
+    """Names that were imported by mistake."""
+
+    systems: Texts = ()
+    raters: Texts = ()
+
+
 class Settings(Table):
     study: Design = Design()
     models: dict[str, ModelSettings] = Field(default_factory=dict)
     tasks: tuple[Task, ...] = ()
     gate: Gate = Gate()
+    withdrawn: Withdrawn = Withdrawn()
     urls: dict[str, Text] = Field(default_factory=dict)  # where each document was published, by file name
 
 

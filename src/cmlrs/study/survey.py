@@ -1,5 +1,6 @@
 """What a study still has to do, found before any call."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from cmlrs.errors import CmlrsError
 from cmlrs.providers.catalogue import family
 from cmlrs.scoring.ratings import OutputId
+from cmlrs.stats.phrases import listed
 from cmlrs.study.config import nearest
 from cmlrs.study.inputs import UnusableError
 from cmlrs.study.items import PlannedItem
@@ -107,4 +109,16 @@ def design_warnings(work: Work, found: Survey) -> list[str]:
     if found.absent:
         count, first = len(found.absent), found.absent[0]
         warnings.append(f"Imported outputs that are missing or empty, and cannot pass: {count:,}, such as {first}.")
-    return warnings
+    return [*warnings, *_unused_answers(work)]
+
+
+def _unused_answers(work: Work) -> Iterator[str]:
+    """A mistyped name in an answer key would leave that item's fields unmarked."""
+    used: dict[str, set[object]] = defaultdict(set)
+    for item in work.study.items:
+        if item.answers:
+            used[item.answers].update(work.answer_key(item.answers).for_item(item.workflow, item.name).rows)
+    for file, rows in used.items():
+        unused = (row for row in work.answer_key(file).rows if row not in rows)
+        if names := dict.fromkeys("/".join(filter(None, (row.workflow, row.item))) for row in unused):
+            yield f"Answers in {file} that fit no item, and so mark nothing: {listed(names)}."

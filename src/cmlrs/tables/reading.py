@@ -152,11 +152,15 @@ def _best(headers: Iterable[_Header], path: Path, layouts: Sequence[Layout]) -> 
     best = max(headers, key=lambda header: header.fit, default=None)
     if best and not best.missing:
         return best
-    needs = " ".join(f"A table of {layout.name} has the columns {', '.join(layout.required)}." for layout in layouts)
+    needs = " ".join(
+        f"A table of {layout.name} has the columns {', '.join(layout.required)}."
+        for layout in sorted(layouts, key=lambda layout: not best or layout is not best.layout)
+    )
     if not best or not best.cells:
         raise CmlrsError("is empty", needs, path)
     found = ", ".join(shown(cell) for cell in islice(filter(None, best.cells), 20))
-    raise CmlrsError(f"has no column {', '.join(best.missing)} (it has {found})", needs, path, best.line)
+    cause = f"has no column {', '.join(best.missing)} (it has {found})"
+    raise CmlrsError(cause, f"Rename or add what is missing. {needs}", path, best.line)
 
 
 def _names(header: _Header, path: Path) -> list[str]:

@@ -61,7 +61,8 @@ def ratings_layout(*required: str) -> Layout:
 
 def outputs_layout() -> Layout:
     """Scores are looked for too, so that a table of ratings that lacks a column does not pass for outputs."""
-    aliases = _NAMES | dimension_headings() | {"output": ("output text", "response", "completion", "answer", "text")}
+    aliases = _NAMES | dimension_headings()
+    aliases["output"] = ("output text", "response", "completion", "prediction", "model answer", "answer", "text")
     aliases["item"] += ("id",)  # In ratings, with no study to check it against, this could be a row's number.
     return Layout("outputs", ("item", "output"), ("workflow", "system", "repeat", *CODES), aliases)
 

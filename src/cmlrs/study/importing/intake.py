@@ -1,11 +1,14 @@
 """Import one file or folder into a study: all of it, or nothing."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from cmlrs.errors import CmlrsError
 from cmlrs.scoring.ratings import OutputId
 from cmlrs.scoring.rubric import CODES
+from cmlrs.stats.phrases import listed
 from cmlrs.study.importing import matching
 from cmlrs.study.importing.columns import outputs_layout, ratings_layout
 from cmlrs.study.importing.outputs import outputs_in_folder, outputs_in_table
@@ -16,7 +19,10 @@ from cmlrs.study.log import locked
 from cmlrs.study.outputs import MadeOutput, add_outputs
 from cmlrs.study.results import Results
 from cmlrs.study.settings import load_settings
+from cmlrs.study.withdrawals import TAKE_BACK, is_withdrawn
+from cmlrs.tables.cells import plain_name
 from cmlrs.tables.reading import Table, read_table
+from cmlrs.tables.table import shown
 
 
 def import_file(
@@ -37,24 +43,33 @@ def import_file(
     if folder is None:
         raise CmlrsError("these results have no study folder", "Load them from a study.")
     if path.is_dir():
-        return _add_outputs(folder, outputs_in_folder(results, path, system, workflow))
+        outputs = outputs_in_folder(results, path, system, workflow)
+        if system:
+            _require_use("system", system, (output.system for output in outputs), path)
+        return _add_outputs(folder, outputs)
     table = read_table(path, ratings_layout("item"), ratings_layout("code"), outputs_layout())
     _require(table, system=system, rater=rater)
     if table.layout.name == "outputs":
-        return _add_outputs(folder, outputs_in_table(results, table, system, workflow))
+        ignored = (name for name in table.columns if name not in (*table.layout.required, *table.layout.optional))
+        receipt = _add_outputs(folder, outputs_in_table(results, table, system, workflow))
+        return replace(receipt, ignored=tuple(name for name in ignored if any(row.get(name) for row in table.rows)))
     blind = "code" in table.layout.required
     identify = matching.by_code(results) if blind else matching.by_name(results, system, workflow)
+    withdrawn = load_settings(folder).withdrawn.raters
     with locked(folder):
-        stored = stored_ratings(folder)
+        stored = stored_ratings(folder, withdrawn)
         found = read_ratings(table, identify, rater, {*results.raters, *(entry.rating.rater for entry in stored)})
         fresh, receipt = matching.changes(results, table, found, stored, by_model)
+        for name in (*receipt.people, *receipt.models):
+            if is_withdrawn(name, withdrawn):
+                raise CmlrsError(f"the rater {shown(name)} is withdrawn", TAKE_BACK, path)
         if fresh:
             store_ratings(folder, fresh)
     return receipt
 
 
 def _require(table: Table, *, system: str | None, rater: str | None) -> None:
-    """Refuse a table that lacks a column which no option stands in for."""
+    """Refuse a table that lacks a column which no option stands in for, or whose names would overrule the option."""
     needed = {} if "code" in table.layout.required else {"system": system}
     if table.layout.name != "outputs":
         needed["rater"] = rater
@@ -65,6 +80,16 @@ def _require(table: Table, *, system: str | None, rater: str | None) -> None:
     for column, option in needed.items():
         if not option and column not in table.columns:
             raise CmlrsError(f"has no column {column}", f"Add one, or give the name with --{column}.", table.path)
+        if option:
+            _require_use(column, option, (row.get(column) for row in table.rows if not row.is_footnote), table.path)
+
+
+def _require_use(column: str, option: str, names: Iterable[str], path: Path) -> None:
+    """One person's workbook, filled in by another, would otherwise replace the first one's ratings."""
+    given = dict.fromkeys(names)
+    if given and {"", plain_name(option)}.isdisjoint(map(plain_name, given)):
+        cause = f"names its {column} throughout ({listed(given)}), so --{column} {shown(option)} would be ignored"
+        raise CmlrsError(cause, "Leave the option out, or change the name in the file.", path)
 
 
 def _add_outputs(folder: Path, outputs: list[MadeOutput]) -> Receipt:

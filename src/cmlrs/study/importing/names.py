@@ -6,12 +6,15 @@ from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
 from cmlrs.scoring.ratings import Party
+from cmlrs.stats.phrases import listed
 from cmlrs.study.importing.columns import RowError
 from cmlrs.study.results import Item, Results
 from cmlrs.tables.cells import fold, loose_name, plain_name
 from cmlrs.tables.table import SHOWN_PROBLEMS, shown
 
 T = TypeVar("T")
+
+_ALIKE = 65  # of 100; a name any further off is not worth suggesting
 
 
 class Directory(Generic[T]):
@@ -50,8 +53,10 @@ class Directory(Generic[T]):
         self._suggestions += 1
         # Later errors are only counted, and a search for each would take time in the square of the study's size.
         known = [known for known, _ in self._names] if self._suggestions <= SHOWN_PROBLEMS else []
-        nearest = process.extractOne(name[:200], known, processor=loose_name)
-        return f"The nearest is {nearest[0]!r}." if nearest else "Check its name."
+        if nearest := process.extractOne(name[:200], known, processor=loose_name, score_cutoff=_ALIKE):
+            return f"The nearest is {nearest[0]!r}."
+        has = f"It has {listed(list(dict.fromkeys(known)))}. " if known else ""
+        return f"{has}Correct the name, or add that {self._kind} to the study."
 
 
 def party_directory(kind: str, parties: Mapping[str, Party]) -> Directory[str]:

@@ -15,6 +15,8 @@ from cmlrs.study.importing.names import Spellings
 from cmlrs.study.importing.rating_rows import read_ratings
 from cmlrs.study.log import RECORDS, Log
 from cmlrs.study.results import Results
+from cmlrs.study.settings import load_settings
+from cmlrs.study.withdrawals import with_notice, withdrawn
 from cmlrs.tables.reading import Row, read_table
 
 LOG_NAME = "imported-ratings.jsonl"
@@ -68,7 +70,10 @@ def read_scorecard(path: str | PathLike[str]) -> Scorecard:
 
 def with_imported_ratings(results: Results) -> Results:
     """The results with each imported rating whose output still has the text that was rated."""
-    if results.folder is None or not (imported := stored_ratings(results.folder)):
+    if results.folder is None:
+        return results
+    listed = load_settings(results.folder).withdrawn.raters
+    if not (imported := stored_ratings(results.folder, listed)) and not listed:
         return results
     digests = {attempt.output: attempt.digest for attempt in results.scorecard.attempts}
     people = {entry.rating.rater: entry.person for entry in imported}  # The latest import decides.
@@ -80,11 +85,12 @@ def with_imported_ratings(results: Results) -> Results:
             if name not in raters:
                 raters[name] = Party(name, person=people[rating.rater])
             ratings.append(rating if name == rating.rater else replace(rating, rater=name))
-    return replace(results, raters=raters, ratings=tuple(ratings), files=(*results.files, _log(results.folder).path))
+    notice, files = with_notice(results.notice, "rater", listed), (*results.files, _log(results.folder).path)
+    return replace(results, raters=raters, ratings=tuple(ratings), notice=notice, files=files)
 
 
-def stored_ratings(folder: Path) -> list[ImportedRating]:
-    """Every imported rating that no later import has corrected, oldest first, lapsed ones included."""
+def stored_ratings(folder: Path, withdrawn_raters: Sequence[str]) -> list[ImportedRating]:
+    """Every imported rating that is neither withdrawn nor corrected since, oldest first, lapsed ones included."""
     log = _log(folder)
     latest: dict[object, ImportedRating] = {}
     for number, record in enumerate(log, 1):
@@ -98,7 +104,8 @@ def stored_ratings(folder: Path) -> list[ImportedRating]:
         except (KeyError, TypeError, ValueError) as error:
             remedy = "Delete that line, and import its file again."
             raise CmlrsError(f"this record is damaged ({error})", remedy, log.path, number) from error
-    return list(latest.values())
+    gone = withdrawn("rater", withdrawn_raters, (entry.rating.rater for entry in latest.values()), folder)
+    return [entry for entry in latest.values() if entry.rating.rater not in gone]
 
 
 def store_ratings(folder: Path, imported: Sequence[ImportedRating]) -> None:

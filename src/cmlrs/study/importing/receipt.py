@@ -19,6 +19,7 @@ class Receipt:
     unrated: tuple[str, ...] = ()  # the place of each row without scores
     lapsed: tuple[str, ...] = ()  # each rating that was left out, since it was given to an earlier text
     empty: tuple[str, ...] = ()  # each output without text, which counts as a failure
+    ignored: tuple[str, ...] = ()  # other columns in a table of outputs, one of which may be the one that was meant
 
     @property
     def summary(self) -> str:
@@ -31,6 +32,7 @@ class Receipt:
             "Not rated": self.unrated,
             "Left out, as the output has changed since this file rated it": self.lapsed,
             "Empty, and so counted as failures": self.empty,
+            "Columns not read": self.ignored,
         }
         lines = [f"{title}: {listed(names, SHOWN_PROBLEMS)}." for title, names in lists.items() if names]
         return "\n".join([f"{self.kind.capitalize()}: {counts}.", *lines])
