@@ -19,12 +19,13 @@ TARGETS = {
     "digit": 97, "scale": 97, "currency": 97, "date": 97, "quotation": 97, "sum": 97, "swap": 80,
 }  # fmt: skip
 FALSE_ALARMS = 2
+TUNED_ON = ("cme", "tesla")  # The hash alone holds out every 10-K, which leaves none to tune on.
 
 
 def is_held_out(name):
     """By issuer, since one issuer's filings repeat each other."""
-    issuer = name.lstrip("0123456789ab")[1:] if name[:2].isdigit() and "_" in name[:4] else name
-    return zlib.crc32(issuer.split("_")[0].encode()) % 3 == 0
+    issuer = (name.lstrip("0123456789ab")[1:] if name[:2].isdigit() and "_" in name[:4] else name).split("_")[0]
+    return issuer not in TUNED_ON and zlib.crc32(issuer.encode()) % 3 == 0
 
 
 def filings():

@@ -51,6 +51,8 @@ from tests.evidence.filing import FILING, document, marked
         "| EUR bn | Size |\n|---|---|\n| Term loan | «0.25» |",
         "All figures in $ millions.\n\nRevenue was «$3,000».",
         "## 2022\n- **Gross profit:** «$808m»",
+        "Revenue rose from «$2,640 million» to $3,000 million.",
+        "Diluted EPS was $2.55 (basic: $2.59), against «$1.62» in 2022.",
     ],
 )
 def test_a_correct_figure_in_other_words_is_found(output):
@@ -65,6 +67,8 @@ def test_a_correct_figure_in_other_words_is_found(output):
         ("Revenue was «$2,640 million» in 2024.", "2023"),
         ("## 2024\n- Revenue: «$2,310m»", "2022"),
         ("| $m | 2024 | 2023 |\n|---|---|---|\n| Sales | «2,640» | 3,000 |", "2023"),
+        ("Revenue fell from «$3,000 million» to $2,640 million.", "$3,000 million for 2024"),
+        ("Revenue is «$2,640 million», against $3,000 million a year ago.", "$2,640 million for 2023"),
         ("Diluted EPS was «$2.59».", "Basic"),
         ("The 2030 notes pay «5.125%».", "4.250%"),
         ("The 2035 notes mature on «March 15, 2030».", "June 1, 2035"),
@@ -107,6 +111,18 @@ def test_a_wrong_figure_is_unsupported_and_shown_its_nearest(output, nearest):
     assert (finding.status, finding.match) == ("unsupported", nearest)
 
 
+@pytest.mark.parametrize(
+    ("output", "working"),
+    [
+        ("Gross margin was «39.5%» in 2024.", "1,125 million ÷ $3,000 million comes to 37.50%"),
+        ("Revenue grew «16.3%» in 2024.", "comes to 13.64%"),
+    ],
+)
+def test_a_wrong_margin_or_change_is_shown_the_right_one(output, working):
+    finding = marked(output)
+    assert finding.status == "unsupported" and working in finding.reason
+
+
 def test_a_finding_gives_document_page_and_passage():
     finding = marked("Gross profit was «$924 million» in 2023.")
     assert (finding.document, finding.page, finding.page_label) == ("larkspur.htm", 2, "S-1")
@@ -130,6 +146,27 @@ ALIGNED = """\
 Net sales                 12.345,6     11.002,1
 Operating result          (1.204,5)       310,2
 """
+TWO_SCALES = """\
+(dollars in millions, except per share data; shares in thousands)
+
+|  | 2024 | 2023 |
+| Net income | $4,072.2 | $3,525.8 |
+| Interest cost | 21.3 | 18.5 |
+| Operating expenses: |  |  |
+| Selling | 71.9 | 70.2 |
+| General and administrative | 13.6 | 12.9 |
+|  | 85.5 | 83.1 |
+| Weighted average shares | 360,310 | 359,944 |
+"""
+EQUITY = """\
+| (in millions) | Retained earnings | Total |
+| Balance at December 31, 2022 | 900 | 1,500 |
+| Net income | 3,226 | 3,226 |
+| Balance at December 31, 2023 | 4,126 | 4,726 |
+| Net income | 3,525 | 3,525 |
+| Balance at December 31, 2024 | 7,651 | 8,251 |
+"""
+COVER = "|  | Price to Public | Proceeds to Us |\n| Total | $350,000,000 | $337,750,000 |"
 FLAT = (
     "Results (in thousands) 2024 2023 Net sales $ 12,345 $ 11,002 Gross profit 4,310 3,870 Net income 1,204 310 We sell"
 )
@@ -141,6 +178,14 @@ FLAT = (
         (ALIGNED, "Sales were «€12.3 million» in 2024.", "found"),
         (ALIGNED, "Sales were «€11.0 million» in 2024.", "misplaced"),
         (ALIGNED, "The operating loss was «€1,204.5k».", "found"),
+        (TWO_SCALES, "Net income was «$4.07 billion».", "found"),
+        (TWO_SCALES, "Net income was «$4.07 million».", "unsupported"),
+        (TWO_SCALES, "There were «360.3 million» shares on average.", "found"),
+        (TWO_SCALES, "SG&A was «$85.5m».", "found"),
+        (TWO_SCALES, "Net income rose «18.5%».", "unsupported"),
+        (EQUITY, "Net income was «$3,525 million» in 2024.", "found"),
+        (EQUITY, "Net income was «$3,226 million» in 2024.", "misplaced"),
+        (COVER, "Gross proceeds are «$350m».", "found"),
         (FLAT, "Gross profit was «$4.31 million».", "found"),
         (FLAT, "Net income was «$4.31 million».", "misplaced"),
         ("The fee is $25\nmillion, payable at closing.", "The fee is «$25m».", "found"),

@@ -31,6 +31,7 @@ _WORDS = {
     "mean": r"averag|\bmean\b|mid-?point|\bavg",
     "compound": r"cagr|compound|annuali[sz]ed",
     "yearly": r"annual|run.rate|a year|per year|yearly|quarterly|a quarter|per quarter|monthly|a month",
+    "tenor": r"tranche|\bnotes\b|bond|debenture|tenor",
     "per": r"\bper\b|\beach\b|\ba (?:share|store|unit|year)\b|/share|impl[iy]|averag|convers|ratio",
     "product": r"\bat\b|@|\bper\b|gross|proceeds|valu|worth|"
     r"impl[iy]|\bcap|annual|a year|interest|coupon|cost|rais|total|equal|would|%",
@@ -56,10 +57,13 @@ def derive(item: Item, text: str, ledger: Ledger, rates: list[Rate]) -> Formula 
     low, high = bounds(figure)
     allowed = min(max(_CHANCE * abs(figure.value) / (high - low), _FEWEST), _MOST)
     tried: set[str] = set()
-    for formula in _Derivation(item, text, ledger, rates).formulas():
+    derivation = _Derivation(item, text, ledger, rates)
+    for formula in derivation.formulas():
         if formula.values and _agrees(formula, item):
             return formula
-        tried.update(f"{abs(value):.3g}" for value in formula.values[:1] if low / 2 < abs(value) < high * 2)
+        if formula.values and low / 2 < abs(formula.values[0]) < high * 2:
+            tried.add(f"{abs(formula.values[0]):.3g}")
+            item.expected = item.expected or (formula if derivation.is_meant(formula) else None)
         if len(tried) >= allowed:
             break
     return None
@@ -104,6 +108,12 @@ class _Derivation:
     def asks(self, cue: str) -> bool:
         return _CUES[cue].search(self.wording) is not None
 
+    def is_meant(self, formula: Formula) -> bool:
+        """Whether a percentage is plainly put forward as this change or this margin."""
+        if self.figure.kind != "percent" or self.figure.points:
+            return False
+        return formula.is_directed if self.item.mention.move else formula.is_measure
+
     def formulas(self) -> Iterator[Formula]:
         if self.figure.kind == "duration":
             return self._spans()
@@ -121,7 +131,8 @@ class _Derivation:
             if pattern.search(name) and (kind == "number" or (operator == "/") == (kind != "amount")):
                 combine = formulas.share if kind == "percent" else _OPERATIONS[operator]
                 for left, right in self.operands.parts_of(first, second):
-                    yield combine(left, right._replace(value=abs(right.value), shown=abs(right.shown)))
+                    size = right._replace(value=abs(right.value), shown=abs(right.shown))
+                    yield combine(left, size)._replace(is_measure=True)
 
     def _percentages(self) -> Iterator[Formula]:
         operands, is_move = self.operands, bool(self.item.mention.move)
@@ -242,8 +253,8 @@ class _Derivation:
             for figure in source.opening_dates
             if (day := _day(figure))
         ]
-        for one, first in days[:3]:
-            for other, second in others:
+        for one, first in days[:3] or (others[:1] if self.asks("tenor") else []):
+            for other, second in others if days else reversed(others):
                 late, early = (one, other) if first > second else (other, one)
                 yield Formula(f"{late.text} − {early.text}", (abs((first - second).days),), (late, early))
 

@@ -23,6 +23,7 @@ _YEAR_AS_FACT = re.compile(
     r"(?i:\b(?:due|by|until|through|(?:matur|expir|found|incorporat|establish)\w{1,5}(?: in)?:?)\s{1,4})\Z"
 )
 _SPAN_OF_RESULTS = re.compile(r"\b(?:the|all|last|past|these|those|both) \Z")
+_OF_A_TREND = re.compile(r"(?i: (?:\w+ )?(?:cagr|compound|growth|trend|summary|overview|history|view)\b)")
 _COUNTED = re.compile(r" {1,3}(?:shares?|votes?|stores?|employees|countries|units|vessels|sites|customers)\b")
 _UNITS_NOTE = re.compile(r"(?i:\b(?:in|figures|amounts)\s[^.\n|]{0,14}(?:thousands|millions|billions)\b[^.\n|]{0,20})")
 _SAYS = re.compile(
@@ -101,6 +102,7 @@ class Draft:
             return _YEAR_AS_FACT.search(before) is not None
         if figure.kind == "duration":
             is_period = (_SPAN_OF_RESULTS.search(before) and figure.text.endswith("s")) or _is_interim(mention)
+            is_period = is_period or bool(_OF_A_TREND.match(self.text, figure.end))
             return bool(mention.label) and not statement.is_heading and not is_period
         if figure.kind != "number" or figure.scale:
             return True

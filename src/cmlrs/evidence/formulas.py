@@ -21,6 +21,7 @@ class Formula(NamedTuple):
     values: tuple[float, ...]  # from the operands' exact values, and from those shown
     operands: tuple[Operand, ...]
     is_directed: bool = False  # whether its sign says which way something changed
+    is_measure: bool = False  # whether it is the usual definition of what the figure is called
     assumption: str | None = None  # a rate that only the output gives
 
     @property

@@ -13,7 +13,7 @@ from cmlrs.evidence.mentions import Mention
 from cmlrs.evidence.source import Source
 from cmlrs.evidence.terms import CHANGE, NO_TERMS, Terms, stems
 
-SLIGHT = stems("total net annual common stockholder attributable")  # often added or left out with no change of meaning
+SLIGHT = stems("total net annual common stockholder attributable segment sundry")  # added or left out freely
 PERIODS = stems("quarter halfyear ninemonths qone qtwo qthree qfour")
 
 _OPPOSITES = [stems(words) for words in vocabulary.OPPOSITES]
@@ -152,7 +152,10 @@ class Label:
         return any(mine.isdisjoint(theirs) and not others.isdisjoint(theirs) for mine, others in self._opposed)
 
     def is_about_something_else(self, mention: Mention) -> bool:
-        """Whether the label names a subject, such as EBITDA, that the source is silent on around a named figure."""
+        """Whether a named figure has none of a label that the source knows, or nothing near it of its subject."""
+        fit, is_known = self.fit(mention), len(self.own.keys() - SLIGHT) == len(self.stated.label - SLIGHT) > 1
+        if mention.is_cell and mention.name - SLIGHT and is_known and not (fit.recall or fit.precision):
+            return True
         subjects, source = self.stated.name & _SUBJECTS, self.source
         if not subjects or not subjects.isdisjoint(mention.label | mention.around | mention.setting):
             return False
@@ -246,7 +249,7 @@ class Label:
         """Whether the label names the rival's row, or the same row under a heading that does not qualify it."""
         if not (rival.is_alone and contest.is_no_worse):
             return False
-        if rival.name == held.name:
+        if rival.name - SLIGHT == held.name - SLIGHT:
             return held.is_cell and not _QUALIFIERS.isdisjoint(held.around - rival.around - self.said)
         name = rival.name - SLIGHT - PERIODS
         is_loose = contest.ours.precision <= 0.5

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cmlrs.documents.document import is_capital_heading
 from cmlrs.evidence import tables
 from cmlrs.evidence.statements import Span, Statement
-from cmlrs.evidence.units import NO_UNITS, Units, declared_units
+from cmlrs.evidence.units import NO_UNITS, Units, declared_units, without_share_scale
 
 _SENTENCE_END = re.compile(
     r"""[.!?]["”’')]{0,2}(?:\ {0,6}(?:\([^()\n]{1,200}\)|\[[^\[\]\n]{1,200}\])\.?){0,4}\s+(?=["“(•]?[A-Z])|\s(?=•)"""
@@ -205,8 +205,8 @@ class Layout:
         span = self._span(first, last)
         above = [line[-300:] for line in self._above(first, 10) if not line.startswith("|")]
         corner = " ".join(row.texts[0] for row in rows[:6] if row.is_heading or not any(row.texts[1:]))
-        units = declared_units(corner)
-        for note in (found for line in above for found in reversed(_UNITS_NOTE.findall(line))):
+        units = declared_units(without_share_scale(corner))
+        for note in (found for line in above for found in reversed(_UNITS_NOTE.findall(without_share_scale(line)))):
             if not (stated := declared_units(note)).percent:
                 units = units.within(stated)
         data = " ".join(text for row in rows[:40] for text in row.texts[1:] if text[:1] in "$€£(" and len(text) < 24)

@@ -19,6 +19,7 @@ class Item:
     claim: Claim
     support: Support
     formula: Formula | None = None
+    expected: Formula | None = None  # the working that its words ask for, where that gives something else
     objection: str | None = None  # why the arithmetic stated for it fails
     is_result: bool = False  # of stated arithmetic
     gives: float | None = None  # the result of the stated arithmetic that it is an operand of
@@ -47,7 +48,7 @@ class Item:
     def invites_formula(self) -> bool:
         """Whether arithmetic could explain it better than the source does."""
         fault = self.support.fault
-        if fault in ("scale", "currency"):
+        if fault in ("scale", "currency", "period"):
             return not self.support.is_firm
         return fault not in (None, "section") or (self.support.is_coincidence and self.gives is None)
 

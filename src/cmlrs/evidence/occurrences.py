@@ -45,12 +45,14 @@ def is_coincidence(claim: Claim, found: Match) -> bool:
     """Whether a figure made up at this precision would probably have matched something too."""
     figure, source = claim.figure, found.reading.source
     size = abs(figure.value)
-    if not figure.is_quantity or not size or (figure.kind == "duration" and len(source.text) < _SHORT_SOURCE):
+    if not figure.is_quantity or not size:
         return False
+    if figure.kind == "duration":
+        return len(source.text) >= _SHORT_SOURCE
     is_guessed = figure.kind != found.reading.mention.figure.kind and found.reading.currency is None
-    if is_guessed and size < 100 * significant_step(figure):
+    if is_guessed and (size < 100 * significant_step(figure) or figure.kind in ("percent", "multiple")):
         return True
-    printed = figure.printed if figure.kind in ("percent", "duration") else size
+    printed = figure.printed if figure.kind == "percent" else size
     density = len(source.numbers_between(printed * 0.8, printed * 1.25)) / (0.45 * size)
     width = significant_step(figure) * _ALIKE_IF_EXACT if found.is_exact else figure.step * _ALIKE_IF_ROUNDED
     spans = [place.span for place in claim.scope.spans if place.span and place.source is source]

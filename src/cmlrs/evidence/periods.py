@@ -27,6 +27,8 @@ _COMPARED = re.compile(
     r"|[A-Z][a-z]+\.? \d\d?,|\d\d? [A-Z][a-z]+)\s*){0,7}\Z"
 )
 _EARLIER = re.compile(r"(?i:\b(?:prior|previous|last|preceding|earlier|ago|before|next|following)\b)")
+_FROM = re.compile(r"(?<!range )(?<!ranged )(?<!ranges )(?<!ranging )\bfrom (?:about |approximately )?\Z")
+_A_YEAR_AGO = re.compile(r" (?:a year (?:ago|earlier|before)|last year|(?:in )?the (?:prior|previous) year)")
 _OPENS_WITH_PERIOD = re.compile(
     r"\s*(?:As (?:of|at) |At [A-Z\d]|(?:For|During|In) (?:the (?:\w+ ){1,3}ended|fiscal|(?:19|20)\d\d))"
 )
@@ -83,6 +85,12 @@ def is_reporting_period(text: str, start: int, figure: Figure) -> bool:
 def is_comparison(text: str, floor: int, position: int) -> bool:
     """Whether what starts at `position` is what something else is compared with."""
     return _COMPARED.search(text, max(floor, position - 50), position) is not None
+
+
+def is_starting_point(text: str, floor: int, end: int, figure: Figure) -> bool:
+    """Whether a figure is given as the earlier one: "up from $4m", "against $4m a year ago"."""
+    before, after = text[max(floor, figure.start - 24) : figure.start], text[figure.end : min(end, figure.end + 32)]
+    return bool(_FROM.search(before) or _A_YEAR_AGO.match(after))
 
 
 def years_of(text: str, start: int, end: int, figures: Sequence[Figure]) -> list[Years | None]:

@@ -25,7 +25,8 @@ _SECURITY = re.compile(
 _BASE = re.compile(r"(?:\b(?:interest|fees?|commission|yield|return) on|\bper)\s+\Z")
 _MOVES = dict.fromkeys(vocabulary.RISES, 1) | dict.fromkeys(vocabulary.FALLS, -1)
 _MOVE_BEFORE = re.compile(
-    r"\b([A-Za-z]+)(?:\s+(?:by|of|about|approximately|around|roughly|nearly|almost|some|a|further|only|just|was))*"
+    r"\b(?<!made )(?<!make )(?<!makes )(?<!making )([A-Za-z]+)"
+    r"(?:\s+(?:by|of|about|approximately|around|roughly|nearly|almost|some|a|further|only|just|was))*"
     r"[\s~(]*\Z"
 )
 _MOVE_AFTER = re.compile(
@@ -50,11 +51,15 @@ class Phrase(NamedTuple):
 def read_phrases(text: str, start: int, end: int, figures: Sequence[Figure]) -> list[Phrase]:
     gaps = gaps_around(text, figures, start, end)
     phrases: list[Phrase] = []
-    subject, used = "", 0
+    subject, used, outer = "", 0, None
     for place, figure in enumerate(figures):
         gap, previous = gaps[place], figures[place - 1] if place else None
+        if outer is not None and ")" in gap:
+            subject, outer = outer, None
+        if previous and gap.rfind("(") > gap.rfind(")"):
+            outer = subject  # What is said in brackets does not name the figures after them.
         in_row = figure.is_quantity and (_touches(gaps, figures, place) or _touches(gaps, figures, place + 1))
-        *ended, before = _CLAUSE_START.split(_last_words(gap[used:]))
+        *ended, before = _CLAUSE_START.split(_last_words(gap[used:]).removeprefix(",").removeprefix(" and"))
         after, used = ("", 0) if in_row else _after(gaps, place, before)
         move = _move(gap, gaps[place + 1]) if figure.is_quantity else 0
         if previous and not move and _continues_move(gap, previous, figure):

@@ -7,16 +7,17 @@ from cmlrs.evidence.comparison import bounds, is_exact, same_date_or_code
 from cmlrs.evidence.figures import DAYS, Figure
 from cmlrs.evidence.mentions import Mention
 from cmlrs.evidence.source import Passage, Source
-from cmlrs.evidence.terms import stems
+from cmlrs.evidence.terms import CHANGE, stems, terms
 from cmlrs.evidence.units import Units, same_currency
 
 Conflict = Literal["scale", "currency", "sign"]
 
 _UNSCALED = stems("pershare price ratio rate margin days yield")
+_CHANGE = stems(CHANGE)
 _COUNTS = stems("stock employee store unit option vessel")
 _UNSCALED_WORDS = re.compile(r"(?i:\bper\b|\bnumber of\b|\bactual\b)")
 _HEADING_ENDS = re.compile(r",?\s*[|\n(]|,\s*[A-Z]")
-_MORE_THAN_ANY_COUNT = 1e11
+_MORE_THAN_ANY_COUNT, _MOST_IN_THOUSANDS = 1e11, 2e7
 _HEADING_REACH = 500
 _TABLE_REACH, _ROW_REACH = 60_000, 4000  # how far back a note on units may stand
 
@@ -86,7 +87,7 @@ def _cell_scales(source: Source, mention: Mention, units: Units) -> tuple[float,
         return (*declared, 1.0) if declared else (1.0, 1e3, 1e6)
     exempt = not _UNSCALED.isdisjoint(named) or not _COUNTS.isdisjoint(named) or figure.step < 0.1
     if not _COUNTS.isdisjoint(named) and figure.printed * units.scale >= _MORE_THAN_ANY_COUNT:
-        return (1.0,)
+        return (1e3, 1.0) if units.scale == 1e6 and figure.printed < _MOST_IN_THOUSANDS else (1.0,)
     if not _COUNTS.isdisjoint(named) and units.scale == 1e6:
         return (*declared, 1.0, 1e3)  # "In millions, except shares in thousands"
     return (*declared, 1.0) if exempt or _UNSCALED_WORDS.search(statement.row + statement.column) else declared
@@ -105,7 +106,9 @@ def stated_figure(mention: Mention, default: Units) -> Figure:
     units = units.within(Units(default.scale, default.currency))
     if units.percent and figure.kind == "number":
         return figure._replace(kind="percent")
-    exempt = not (_UNSCALED | _COUNTS).isdisjoint(mention.name)
+    exempt = not (_UNSCALED | _COUNTS).isdisjoint(mention.name) or not _UNSCALED.isdisjoint(
+        terms(mention.statement.column)
+    )
     if units.currency and figure.kind == "number" and mention.is_alone and not exempt:
         figure = figure._replace(kind="amount", currency=units.currency)
     if units.scale and not figure.scale and mention.is_alone and not exempt and units.scale != default.scale:
@@ -127,7 +130,7 @@ def match(stated: Figure, wording: Mention | None, reading: Reading, as_printed:
     figure = reading.mention.figure
     if not stated.is_quantity:
         return Match(reading, 0.0, True) if same_date_or_code(stated, _with_year(stated, reading)) else None
-    if not can_be(stated, reading):
+    if not can_be(stated, reading) or (stated.kind == "percent" and wording and wording.move and _is_size(reading)):
         return None
     low, high = bounds(stated)
     sizes = [figure.printed * scale for scale in _scales(stated, reading, as_printed)]
@@ -146,6 +149,13 @@ def match(stated: Figure, wording: Mention | None, reading: Reading, as_printed:
     ):
         conflict = "sign"
     return Match(reading, -size if reading.mention.is_negative else size, is_exact(size, stated), conflict)
+
+
+def _is_size(reading: Reading) -> bool:
+    """Whether a bare number stands among amounts, with nothing to say that it could be a change in per cent."""
+    mention = reading.mention
+    is_scaled = bool(mention.statement.units.scale) and reading.kinds[0] == "number"
+    return is_scaled and _CHANGE.isdisjoint(mention.label | mention.around)
 
 
 def _with_year(stated: Figure, reading: Reading) -> Figure:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
+from math import inf
 
 from cmlrs.evidence import periods
 from cmlrs.evidence.claims import Claim
@@ -79,8 +80,13 @@ class Related:
         distinct: dict[float, Reading] = {}
         for merit, reading in ranked:
             if merit >= ranked[0][0] - _NEARLY_AS_GOOD:
-                distinct.setdefault(reading.value, reading)
+                kept = distinct.setdefault(reading.value, reading)
+                if kept is not reading and self._first_year(reading) < self._first_year(kept):
+                    distinct[reading.value] = reading  # The same figure, in a table that goes further back.
         return list(distinct.values())[:_ROWS]
+
+    def _first_year(self, reading: Reading) -> float:
+        return min((year for other in self.over_time(reading) for year in other.mention.years), default=inf)
 
     def _in_period(self, mention: Mention) -> bool:
         if not self.years or not mention.years or (self._claim.is_fiscal and periods.is_day(mention.statement.column)):
@@ -113,6 +119,8 @@ class Related:
             yield from pairwise(named) if len(named) > 2 else ()
             return
         place = next((place for place, other in enumerate(series) if other.start == reading.start), 0)
+        if place and not self._claim.mention.years:  # The one year named is where the change starts: "since 2023".
+            yield series[0], reading
         earlier = series[place + 1 :]
         year = _latest(reading.mention)
         yield from (

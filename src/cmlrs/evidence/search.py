@@ -98,13 +98,17 @@ class Search:
             rivals = (
                 rival for rival in self._rivals(held, self.source.neighbours(held)) if self._is_same_item(rival, held)
             )
-            rival = next(self._others(rivals), None)
+            rival = max(self._others(rivals), key=self.closeness, default=None)
             if rival or (self.claim.mention.is_dated and self._is_reported_for_period(held)):
-                return Support("period", found, rival)
+                if found.is_exact or not label.own or label.fit(held).precision or not held.name:
+                    return Support("period", found, rival, is_firm=bool(rival) and label.is_all_in(held))
+                return Support("chance", found, is_coincidence=True)
         if self.claim.figure.kind == "number" and not held.is_alone:
             self._like = self.claim.figure._replace(kind=held.figure.kind)
         rival = max(self._preferred_to(held), key=self.closeness, default=None)
         is_odd, fit = occurrences.is_over_rounded(self.claim.figure, found), label.fit(held)
+        if self.claim.figure.points and not (held.figure.points or held.is_cell) and fit.recall < 0.75:
+            is_odd = True  # A spread is quoted in basis points, and a filing is full of other small percentages.
         is_mislabelled = rival is not None or label.is_about_something_else(held)
         if not is_mislabelled and (label.is_all_in(held) if is_odd else fit.recall >= 0.5):
             return Support(None, found, is_firm=True)

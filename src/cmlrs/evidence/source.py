@@ -17,7 +17,7 @@ from cmlrs.evidence.layout import Layout
 from cmlrs.evidence.mentions import Mention, read_mentions
 from cmlrs.evidence.statements import Span, Statement
 from cmlrs.evidence.terms import NO_TERMS, Terms, fold, synonyms, terms, word_terms
-from cmlrs.evidence.units import NO_UNITS, Units, declared_units
+from cmlrs.evidence.units import NO_UNITS, Units, declared_units, without_share_scale
 
 QUERY = "the query"  # the name of the source that a task's own text makes
 
@@ -34,6 +34,7 @@ _COMPANY = re.compile(
 )
 _FRONT = 4000  # characters in which a document names its subject
 _SENTENCES_AROUND, _ROWS_AROUND = 1, 40
+_NOTE = 100  # characters between the two scales of one note on units
 _BLOCK = 256
 _PASSAGE = 220  # characters on each side of a match
 
@@ -342,5 +343,6 @@ class Source:
         if not place or position - self._declarations[place - 1] > reach:
             return NO_UNITS
         at = self._declarations[place - 1]
-        units = declared_units(self.text[max(at - 14, 0) : at + 32].replace("%", " "))
+        first = self._declarations[bisect_left(self._declarations, at - _NOTE)]
+        units = declared_units(without_share_scale(self.text[max(first - 20, 0) : at + 32]).replace("%", " "))
         return Units(units.scale, units.currency)

@@ -23,7 +23,8 @@ _RESULT = re.compile(
     r"(?i:(?:net|operating|gross) (?:income|earnings|loss|profit)"
     r"|(?:income|earnings|loss|profit)\b.{0,12}\b(?:before|from))"
 )
-_PARTS_OF_INCOME = stems("cost expense other")
+_BALANCE = re.compile(r"(?i:balances?\b)")
+_PARTS_OF_INCOME = stems("costof expense other")
 _CHANGE = stems(CHANGE)
 _TOTAL = stems("total net")
 _MAX_HEADING_ROWS = 6
@@ -41,7 +42,7 @@ class Row(NamedTuple):
 
     def label(self, place: int) -> str:
         """The words before a cell that say what the row is about."""
-        words = [text for text in self.texts[: min(place, 3)] if len(text) <= _MAX_LABEL and not is_datum(text)]
+        words = [text for text in self.texts[: min(place, 3)] if len(text) <= _MAX_LABEL and _is_wording(text)]
         return " ".join(dict.fromkeys(words)).strip() or (self.texts[0][:_MAX_LABEL] if place and self.is_long else "")
 
     @property
@@ -57,6 +58,10 @@ def is_datum(cell: str) -> bool:
     return len(cell) < 40 and _DATUM.fullmatch(cell) is not None and not _YEAR.fullmatch(cell)
 
 
+def _is_wording(cell: str) -> bool:
+    return bool(cell.strip("$—–- ")) and not is_datum(cell)
+
+
 def is_piped(line: str) -> bool:
     return line.lstrip().startswith("|") or line.count(" | ") >= 2
 
@@ -70,7 +75,7 @@ def piped_rows(text: str, lines: Sequence[Span]) -> list[Row]:
         else:
             cells = tuple(_piped_cells(text, *line))
             rows.append(Row(line, cells, tuple(text[start:end].strip() for start, end in cells), (), ""))
-    return _with_sections(_with_headings([row for row in rows if row.cells], ruled))
+    return _with_sections(_dated(_with_headings([row for row in rows if row.cells], ruled)))
 
 
 def _piped_cells(text: str, start: int, end: int) -> Iterator[Span]:
@@ -118,6 +123,19 @@ def _with_headings(rows: list[Row], ruled: int | None) -> list[Row]:
     return headed
 
 
+def _dated(rows: list[Row]) -> list[Row]:
+    """In a statement of equity the columns name no period: a movement belongs to that of the balance below it."""
+    period, dated = None, []
+    for row in reversed(rows):
+        if _BALANCE.match(row.texts[0]):
+            period = PERIOD.search(row.texts[0])
+        elif period and not any(map(PERIOD.search, (row.texts[0], *row.headings))):
+            dated.append(row._replace(headings=tuple(f"{heading} {period[0]}" for heading in row.headings)))
+            continue
+        dated.append(row)
+    return dated[::-1]
+
+
 def _is_heading(row: Row, first: Row) -> bool:
     filled = [text for text in row.texts[1:] if text]
     years = len(filled) > 1 and all(len(text) < 40 and PERIOD.search(text) for text in filled)
@@ -139,13 +157,15 @@ def _spread(texts: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _with_sections(rows: list[Row]) -> list[Row]:
-    section, placed = "", []
+    section, placed = "", list[Row]()
     for row in rows:
         if row.texts[0] and not row.is_heading and not any(row.texts[1:]):
             section = row.texts[0][:_MAX_LABEL]
         elif _RESULT.match(row.texts[0]) and not _RESULT.match(section) and "segment" not in section.lower():
             section = "" if not terms(section).isdisjoint(_PARTS_OF_INCOME) else section
-        placed.append(row._replace(section=section) if section else row)
+        parts = [] if row.texts[0] else [above.texts[0] for above in placed[-3:] if above.section == section]
+        summed = parts[1:] if section and parts[:1] == [section] else []  # by a subtotal that has no label
+        placed.append(row._replace(section=" ".join([section, *summed])) if section else row)
         if section and any(row.texts[1:]) and not row.is_heading and _closes(row.texts[0], section):
             section = ""
     return placed

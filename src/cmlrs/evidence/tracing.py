@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from cmlrs.documents.document import Document
 from cmlrs.errors import CmlrsError
 from cmlrs.evidence import arithmetic, periods, references
 from cmlrs.evidence.citations import citation_findings
-from cmlrs.evidence.claims import Claim
+from cmlrs.evidence.claims import Claim, Support
 from cmlrs.evidence.draft import Draft
 from cmlrs.evidence.findings import Finding
 from cmlrs.evidence.ledger import Item, Ledger
@@ -16,7 +16,7 @@ from cmlrs.evidence.mentions import Mention
 from cmlrs.evidence.numerals import NUMERAL
 from cmlrs.evidence.query import Query
 from cmlrs.evidence.quotes import Quotes
-from cmlrs.evidence.readings import stated_figure
+from cmlrs.evidence.readings import Reading, stated_figure
 from cmlrs.evidence.reasons import figure_outcome
 from cmlrs.evidence.recomputing import Sum, settle_results
 from cmlrs.evidence.scope import Scope, Scopes
@@ -70,6 +70,7 @@ class _Tracer:
                     items[start] = self._look_up(self._claim(mention.unlabelled(), mentions)._replace(as_printed=True))
             elif start in results or self.draft.is_claim(mention):
                 items[start] = self._look_up(self._claim(mention.unlabelled() if is_citing else mention, mentions))
+        _fault_exchanged_periods(list(items.values()), self.draft.text)
         self.items += items.values()
         self.sums += (Sum(each, quantities, items) for each in calculations)
 
@@ -97,6 +98,26 @@ class _Tracer:
     def _look_up(self, claim: Claim) -> Item:
         support = self.quotes.support_for(claim) or support_for(claim, self.sources)
         return Item(claim, support if support.is_firm else self.query.support_for(claim) or support)
+
+
+def _fault_exchanged_periods(items: list[Item], text: str) -> None:
+    """With no year named, "$5m, up from $4m" still says which of one row's or sentence's figures is the earlier."""
+    undated = [item for item in items if item.reading and not item.mention.years and not item.mention.move]
+    for pair in pairwise(undated):
+        is_start = [periods.is_starting_point(text, *each.statement[:2], each.figure) for each in pair]
+        before, after = pair if is_start[0] else pair[::-1]
+        if is_start[0] != is_start[1] and before.reading and after.reading and _is_later(before.reading, after.reading):
+            faults = [(item, other.reading) for item, other in (pair, pair[::-1])]
+            for item, rival in faults:
+                item.support = Support("period", item.support.match, rival, is_firm=True)
+
+
+def _is_later(reading: Reading, other: Reading) -> bool:
+    """Whether a source gives the two side by side for one thing, and the first for the later year."""
+    one, two = reading.mention, other.mention
+    is_beside = one.statement.line == two.statement.line if one.is_cell else one.statement is two.statement
+    is_alike = reading.source is other.source and reading.kinds[0] == other.kinds[0] and not (one.move or two.move)
+    return is_beside and is_alike and bool(one.years and two.years) and min(one.years) > max(two.years)
 
 
 def _allow_for_sections(items: list[Item], scopes: Scopes) -> None:

@@ -43,6 +43,9 @@ _SCALE = re.compile(
     r"(?P<short>mm|mn|m|bn|b|k|000)(?:['’]?s)?\b(?![,.]\d|[&-])"
     r"(?<!\(b)(?<!\(k)(?<!, 000)|(?<!\d)['’](?P<zeros>000)|\b(?P<prefix>[mtk])(?:eur|sek|nok|dkk|usd|chf)\b"
 )
+_OF_SHARES = re.compile(
+    r"(?i)(?:\bexcept\b[^;()\n]{0,80}?|(?<!and )\bshares?(?: amounts| data)?(?: are)? )\bin (?:thousands|millions)\b"
+)
 _PERCENT = re.compile(r"(?<![\d)])(?<![\d)] )%|\bper ?cent|\bpct\b")
 
 
@@ -77,6 +80,12 @@ def declared_units(heading: str) -> Units:
     currency = currencies.pop() if len(currencies) == 1 else None
     percent = scale is None and _PERCENT.search(lower) is not None
     return Units(scale, currency, percent) if scale or currency or percent else NO_UNITS
+
+
+def without_share_scale(note: str) -> str:
+    """Drop what a note says of share counts, if it has another scale: "dollars in millions; shares in thousands"."""
+    rest = _OF_SHARES.sub("", note)
+    return rest if rest != note and _SCALE.search(rest.lower()) else note
 
 
 def currency_of(written: str) -> str:

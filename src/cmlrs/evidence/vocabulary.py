@@ -11,7 +11,7 @@ among amount amounted amounting amounts an and another any approx approximately 
 august based be became because been before being below billion billions bn booked both bps bring brings brought but by
 c ca came can carried carries carry certain chf circa closed come comes company companys comparable compared comprised
 comprises comprising consisted consisting consists consolidated contributed corporation corresponding could data date
-dated dates dec december delivered detail details did disclosed discloses dkk do doc document does dollar dollars down
+dated dates dec december detail details did disclosed discloses dkk do doc document does dollar dollars down
 due during e each earlier eg either end ended ending equal equals equivalent etc eur euro euros except excerpt exited
 feb february fell field figure figures filing finished fiscal following follows for from further fy g gbp generated
 given gives got group had has have having he held her here herein his hit how however i ie if ii iii in inc include
@@ -37,12 +37,16 @@ income pretax: pbt, ebt
 pretax: pre tax, before tax, before taxes, before income taxes, before income tax, before taxation
 tax: income tax, income taxes, taxation, taxes
 tax expense: provision for income taxes, tax provision, tax charge, tax bill
+tax expense benefit: provision for benefit from income taxes
 income pershare: eps
 pershare: per share, a share, per common share, per diluted share, per ordinary share, each share, apiece
-cost revenue: cogs, cost of goods sold, cost of goods
+costof: cost of, costs of
+costof revenue: cogs, cost of goods sold, cost of goods
+expense: cost, costs
 expense: expenses, charge, charges, spend, spending, spent, expenditure, expenditures, outlay, outlays
 operating expense: opex, overheads
 capital expense property equipment: capex, capital expenditure, capital expenditures, capital spending
+capital expense property equipment: purchases of property and equipment, purchases of property plant and equipment
 property equipment: ppe, pp e, fixed assets, property plant and equipment
 research development: r d
 selling general administrative: sg a, sga
@@ -69,7 +73,7 @@ discount: commission, commissions, gross spread
 underwriter: underwriting, banks, bookrunners, syndicate
 option additional: greenshoe, green shoe, over allotment, overallotment, shoe
 termination fee: break fee, break up fee, breakup fee
-settlement: settle, settles, settled, delivery, deliver, closing date
+settlement: settle, settles, settled, delivery, deliveries, deliver, delivered, closing date
 stock: share, shares
 stockholder: shareholder, shareholders, investors, owners
 equity: book value, net worth, net assets, stockholders equity, shareholders equity
@@ -95,6 +99,13 @@ comps: comparable store, same store, like for like, comparable sales
 noncurrent: non current, long term, longterm
 current: short term
 adjusted: non gaap, underlying
+opening: beginning balance, beginning of period, beginning of year, opening balance
+final: ending balance, end of period, closing balance
+sundry: and other
+gross price offering: gross proceeds
+lockup: lock up, lock ups
+correction: adjustment, adjustments
+treasury redeem: make whole, makewhole
 average: mean, avg
 total: totaled, totalled, totaling, totalling, totals, combined, aggregate, overall, together, sum, altogether
 quarter: quarterly, three months, three month, 3 months, 13 weeks, thirteen weeks, 13 week
@@ -135,7 +146,7 @@ SUBJECTS = """ebitda dividend backlog goodwill inventory termination impairment 
 enterprise employee receivable synergies bookings"""
 
 # Words that make a line item a different one: "cost of revenue" is not "revenue".
-QUALIFIERS = "cost deferred accrued other adjusted pershare comprehensive accumulated pretax noncontrolling unearned"
+QUALIFIERS = "costof deferred accrued other adjusted pershare comprehensive accumulated pretax noncontrolling unearned"
 # Two words of one set name different things.
 OPPOSITES = (
     "gross net",
@@ -148,6 +159,7 @@ OPPOSITES = (
     "qone qtwo qthree qfour",
     "usa international",
     "high low",
+    "opening final",
     "minimum maximum",
     "income expense revenue",
 )
