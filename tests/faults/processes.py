@@ -65,6 +65,7 @@ def capped(*arguments):
 def _main(arguments, conditions, variables, writer):
     for descriptor in (1, 2):
         os.dup2(writer.fileno(), descriptor)
+    sys.stdout = os.fdopen(1, "w", encoding="utf-8")  # The old one believes that it can still seek.
     os.environ.clear()
     os.environ.update(variables)
     sys.dont_write_bytecode = True

@@ -47,7 +47,9 @@ def test_as_a_judges_reply(tmp_path):
 
 
 def test_as_a_tables_cells(tmp_path):
-    named = table(tmp_path / "a.csv", RUNS, RATINGS, *([run, "a", "b", *[4] * 7] for run in RUNS))
+    named = table(
+        tmp_path / "a.csv", RUNS, RATINGS, *([f"{n}x{run}", "a", "b", *[4] * 7] for n, run in enumerate(RUNS))
+    )
     assert capped("stats", named).status == 0
     scored = table(tmp_path / "b.csv", RATINGS, *(["a", "b", "c", *[run] * 7] for run in RUNS))
     ended = capped("stats", scored)

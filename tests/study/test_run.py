@@ -101,6 +101,16 @@ def test_a_bad_output_is_never_judged(tmp_path, answer):
     assert output.failure
 
 
+def test_an_output_that_is_made_again_alike_keeps_its_check_and_ratings(tmp_path):
+    with StandIn() as server:
+        run_study(make_study(tmp_path, server.url))
+        edit(tmp_path / "study.toml", "writer-model", "writer-model-2")
+        asked(server)
+        summary = run_study(tmp_path)
+        assert asked(server) == (2, 0)
+    assert summary.complete and (summary.ratings.done, summary.ratings.new, summary.checks.done) == (4, 0, 2)
+
+
 def test_half_a_surrogate_pair_does_no_harm(tmp_path):
     with StandIn(lambda call: verdict().replace("stand-in", "\\ud800") if is_judging(call) else "Fine.") as server:
         assert run_study(make_study(tmp_path, server.url, documents=1)).complete

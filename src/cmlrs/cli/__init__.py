@@ -1,14 +1,16 @@
 """The `cmlrs` command. Each module here holds one `command`, and imports the package only when it runs."""
 
 import gc
+import io
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
 from cmlrs import __version__
-from cmlrs.errors import CmlrsError
+from cmlrs.errors import CmlrsError, IncompleteError
 
 COMMANDS = (
     *("text", "check"),
@@ -32,8 +34,17 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CmlrsError as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(error.exit_code)
+            failure = error
+        except BrokenPipeError:
+            raise  # Click ends quietly.
+        except OSError as error:
+            failure = CmlrsError(
+                str(error.strerror or error), "Check the path, its permissions and the free space.", error.filename
+            )
+        except KeyboardInterrupt:  # Click would exit 1, which is a verdict.
+            failure = IncompleteError("Stopped", "Finished work is kept; run the same command to go on.")
+        click.echo(f"Error: {failure}", err=True)
+        raise SystemExit(failure.exit_code)
 
 
 @click.group("cmlrs", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -48,6 +59,8 @@ def main() -> None:
 
     Exit status: 0 fine; 1 the check or gate failed; 2 bad usage or input; 3 incomplete, or a person must decide.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A Windows code page lacks characters that filings have.
     # The arrays are small, and idle BLAS threads cost more CPU than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Commands make many small records and few cycles, so frequent collections find nothing.

@@ -28,10 +28,6 @@ def command(study: Path, dry_run: bool, max_cost: float | None, as_json: bool) -
     if dry_run:
         estimate = api.estimate(study)
         return echo_json(estimate.as_json()) if as_json else echo(str(estimate))
-    try:
-        summary = api.run(study, max_cost=max_cost, progress=True)
-    except KeyboardInterrupt:
-        click.echo("Stopped. Every finished call is kept; run the same command to go on.", err=True)
-        raise SystemExit(3) from None
+    summary = api.run(study, max_cost=max_cost, progress=True)
     echo_json(summary.as_json()) if as_json else echo(str(summary))
     raise SystemExit(0 if summary.complete else 3)

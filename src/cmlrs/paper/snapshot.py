@@ -43,13 +43,15 @@ def snapshot(folder: Path | None = None, mirror: str | None = None, lock: Lock |
 
     folder, lock = (folder or release_folder()).resolve(), lock or load_lock()
     source = mirror or os.environ.get("CMLRS_MIRROR") or f"{lock.repository}/archive/{lock.commit}.tar.gz"
-    if not lock.check(folder):
-        return Snapshot(folder)
     scratch = folder.with_name(f".{folder.name}.partial")
+    if not lock.check(folder) and not scratch.exists():
+        return Snapshot(folder)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f".{folder.name}.lock")):
             shutil.rmtree(scratch, ignore_errors=True)  # left by a process that was killed
+            if not lock.check(folder):
+                return Snapshot(folder)
             try:
                 return _install(_fetch(source, scratch, lock), folder, lock)
             finally:

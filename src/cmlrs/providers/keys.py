@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from cmlrs.errors import CmlrsError
@@ -78,7 +79,17 @@ def find_key(name: str, settings: ModelSettings) -> str | None:
 
 
 def redact_key(text: str, key: str | None) -> str:
-    return text.replace(key, REDACTED) if key and len(key) >= _SHORTEST_SECRET else text
+    return _spellings(key).sub(REDACTED, text) if key and len(key) >= _SHORTEST_SECRET else text
+
+
+@lru_cache(maxsize=64)
+def _spellings(key: str) -> re.Pattern[str]:
+    """A key as it stands, or with its punctuation escaped for JSON or a URL."""
+
+    def escaped(mark: str) -> str:
+        return rf"(?:\\{{0,8}}{re.escape(mark)}|(?i:\\{{1,8}}u{ord(mark):04x}|%{ord(mark):02x}))"
+
+    return re.compile("".join(each if each.isalnum() else escaped(each) for each in key))
 
 
 def redact_error(text: str, key: str | None) -> str:

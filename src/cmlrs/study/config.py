@@ -21,6 +21,8 @@ Count = Annotated[int, Field(gt=0, strict=True)]
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 
 _KEY = re.compile(r"^[\w. \t\xa0-]*+=[ \t\xa0]*", re.MULTILINE)
+# The parser's time grows with the square of a key's parts.
+_DEEP_KEY = re.compile(r"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){100}""")
 _Model = TypeVar("_Model", bound=BaseModel)
 _PLAIN = {
     "tuple_type": "should be a list in square brackets (for a list of tables, double the brackets: [[name]])",
@@ -48,16 +50,18 @@ def nearest(name: str, valid: Iterable[str]) -> str:
 def read_config(path: Path, model: type[_Model]) -> _Model:
     # Settings copied from a web page have no-break spaces, which look like the spaces that TOML wants around a key.
     text = _KEY.sub(lambda key: key[0].replace("\xa0", " "), files.read_text(path, MAX_BYTES))
+    if _DEEP_KEY.search(text):
+        raise CmlrsError("is nested too deeply", "Remove the extra dots from its keys.", path)
     try:
         return model.model_validate(_tidy(tomllib.loads(text), model, "", _Source(path, text)))
-    except tomllib.TOMLDecodeError as error:
-        remedy = 'Put text in straight "quotation marks", write paths with /, and give each key once.'
-        raise CmlrsError(f"is not valid TOML: {error}", remedy, path) from error
     except RecursionError as error:
         raise CmlrsError("is nested too deeply", "Remove the extra brackets.", path) from error
     except ValidationError as error:
         # Not chained: pydantic's own message repeats the value, which may be a key pasted in the wrong place.
         raise _explain(error.errors()[0], path) from None
+    except ValueError as error:
+        remedy = 'Put text in straight "quotation marks", write paths with /, and give each key once.'
+        raise CmlrsError(f"is not valid TOML: {error}", remedy, path) from error
 
 
 class _Source:

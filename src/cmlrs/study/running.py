@@ -66,12 +66,13 @@ class _Run:
         self._work, self._found, self._pool, self._progress = work, found, pool, progress
         self._records, self._caller = work.records, Caller(work, pool)
         self._counts: Counter[tuple[str, bool]] = Counter()  # by kind of work, and whether it succeeded
+        self._kept: Counter[str] = Counter()
         self.cautions = Cautions()
         self.problems = Problems()
 
     def tally(self, kind: str, total: int, done_before: int) -> Tally:
         new = self._counts[kind, True]
-        return Tally(total, done_before + new, new, self._counts[kind, False])
+        return Tally(total, done_before + self._kept[kind] + new, new, self._counts[kind, False])
 
     async def all_items(self) -> None:
         # Items stream through a few workers, so memory is flat. Each has a call waiting, so the pool stays full.
@@ -113,8 +114,16 @@ class _Run:
         call = case.generation(output)
         record = self._records.outputs.get(call.key)
         if not record or record["failure"]:
+            was_begun = case.begun
             record = await self._ask(case, call, self._caller.request(call.prompt))
+            if record and record["text"] and was_begun:
+                self._count_kept(case, output, record["text"])
         return record["text"] if record else None
+
+    def _count_kept(self, case: Case, output: OutputId, text: str) -> None:
+        """An output that is made again may come out the same, and then its check and ratings still hold."""
+        self._kept["checks"] += self._records.checks.done(case.check_key(output, text))
+        self._kept["ratings"] += sum(self._records.verdicts.done(call.key) for call in case.judgements(output, text))
 
     def _judgements(self, case: Case, output: OutputId, text: str) -> list[Coroutine[Any, Any, Any]]:
         calls = [call for call in case.judgements(output, text) if not self._records.verdicts.done(call.key)]

@@ -106,7 +106,7 @@ def _split(text: str, separator: str, path: Path, *, strict: bool) -> Iterator[t
         for count, cells in enumerate(reader, 1):
             if not strict:
                 del cells[MAX_COLUMNS:]  # The separator is only being tried, and may be the wrong one.
-            check_size(count, len(cells), path)
+            check_size(count, len(cells) if strict else 1, path)
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
