@@ -14,10 +14,7 @@ from cmlrs.report import site
 from tests.report.studies import made_up
 from tests.standin.server import StandIn
 
-FROM_PYTHON = (
-    "import sys, pathlib, cmlrs; from cmlrs.report.site import build; "
-    "build(cmlrs.load(sys.argv[1]), pathlib.Path(sys.argv[1], 'site'))"
-)
+FROM_PYTHON = "import sys, cmlrs; cmlrs.build_site(sys.argv[1])"
 
 
 def measure() -> Iterable[Row]:
@@ -29,7 +26,7 @@ def measure() -> Iterable[Row]:
         yield Row("report, 10 outputs, first time", run(CMLRS, "report", small, times=1, env=fresh).wall, "s")
         yield Row("report, 10 outputs", run(CMLRS, "report", small).wall, "s")
         yield Row("report, 1,000 outputs", run(CMLRS, "report", usual, times=1).wall, "s")
-        yield Row("site.build, 1,000 outputs", run(sys.executable, "-c", FROM_PYTHON, usual, times=1).wall, "s")
+        yield Row("cmlrs.build_site, 1,000 outputs", run(sys.executable, "-c", FROM_PYTHON, usual, times=1).wall, "s")
         built = run(CMLRS, "report", large, times=1)
         yield Row("report, 10,000 outputs in JSON", built.wall, "s", at_most=120)
         yield Row("report's memory, 10,000 outputs", built.megabytes, "MB")

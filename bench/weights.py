@@ -7,9 +7,8 @@ from pathlib import Path
 
 from bench.harness import CMLRS, Row, cpu_seconds, run
 from bench.importing import HEADER, ratings, save
-from cmlrs.api import load
+from cmlrs.api import derive_weights
 from cmlrs.scoring.rubric import CODES
-from cmlrs.study.importing.deriving import derive_weights
 
 
 def measure():
@@ -29,9 +28,7 @@ def measure():
 
 def _timed(method, path, size, at_most):
     yield Row(f"cmlrs weights {method}, {size}", run(CMLRS, "weights", method, path).cpu, "CPU s", at_most)
-    yield Row(
-        f"derive_weights {method}, {size}", cpu_seconds(lambda: derive_weights(method, [path], None, load)), "CPU s"
-    )
+    yield Row(f"derive_weights {method}, {size}", cpu_seconds(lambda: derive_weights(method, path)), "CPU s")
 
 
 def _questionnaires(folder, experts):

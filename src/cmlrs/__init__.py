@@ -1,29 +1,54 @@
 """The Capital Markets LLM Reliability Score. Public names load on first use, which keeps start-up fast."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # for editors and type checkers
+    from cmlrs.api import build_site as build_site
+    from cmlrs.api import derive_weights as derive_weights
+    from cmlrs.api import estimate as estimate
+    from cmlrs.api import import_file as import_file
+    from cmlrs.api import load as load
+    from cmlrs.api import run as run
+    from cmlrs.assessment import assess as assess
+    from cmlrs.documents.document import Document as Document
+    from cmlrs.documents.reading import read as read
+    from cmlrs.errors import CmlrsError as CmlrsError
+    from cmlrs.evidence.checking import check as check
+    from cmlrs.evidence.findings import Finding as Finding
+    from cmlrs.evidence.keys import load_key as load_key
+    from cmlrs.export.checking import check_pack as check_pack
+    from cmlrs.exporting import export_dataset as export_dataset
+    from cmlrs.exporting import export_pack as export_pack
+    from cmlrs.exporting import export_workbooks as export_workbooks
+    from cmlrs.exporting import frames as frames
+    from cmlrs.paper.claims.verification import verify as verify
+    from cmlrs.paper.snapshot import take_snapshot as take_snapshot
+    from cmlrs.reproducing import reproduce as reproduce
+    from cmlrs.study.example import start_study as start_study
+    from cmlrs.study.outputs import MadeOutput as MadeOutput
+    from cmlrs.study.outputs import add_outputs as add_outputs
 
 __version__ = "0.1.0"
 
-_HOMES = {
-    "CmlrsError": "cmlrs.errors",
-    "Document": "cmlrs.documents.document",
-    "Finding": "cmlrs.evidence.findings",
-    "MadeOutput": "cmlrs.study.outputs",
-    "add_outputs": "cmlrs.study.outputs",
-    "assess": "cmlrs.assessment",
-    "estimate": "cmlrs.api",
-    "check_pack": "cmlrs.export.checking",
-    "export_dataset": "cmlrs.exporting",
-    "export_pack": "cmlrs.exporting",
-    "export_workbooks": "cmlrs.exporting",
-    "frames": "cmlrs.exporting",
-    "import_file": "cmlrs.api",
-    "run": "cmlrs.api",
-    "check": "cmlrs.evidence.checking",
-    "load": "cmlrs.api",
-    "read": "cmlrs.documents.reading",
+_EXPORTS = {
+    "api": "build_site derive_weights estimate import_file load run",
+    "assessment": "assess",
+    "documents.document": "Document",
+    "documents.reading": "read",
+    "errors": "CmlrsError",
+    "evidence.checking": "check",
+    "evidence.findings": "Finding",
+    "evidence.keys": "load_key",
+    "export.checking": "check_pack",
+    "exporting": "export_dataset export_pack export_workbooks frames",
+    "paper.claims.verification": "verify",
+    "paper.snapshot": "take_snapshot",
+    "reproducing": "reproduce",
+    "study.example": "start_study",
+    "study.outputs": "MadeOutput add_outputs",
 }
+_HOMES = {name: f"cmlrs.{module}" for module, names in _EXPORTS.items() for name in names.split()}
 __all__ = list(_HOMES)
 
 
@@ -31,3 +56,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'cmlrs' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

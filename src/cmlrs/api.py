@@ -10,6 +10,7 @@ from cmlrs.study.results import Results
 
 if TYPE_CHECKING:
     from cmlrs.study.estimate import Estimate
+    from cmlrs.study.importing.deriving import Derived
     from cmlrs.study.importing.receipt import Receipt
     from cmlrs.study.summary import Summary
 
@@ -58,6 +59,22 @@ def import_file(
 
     results = load(study, checked=False)
     return intake.import_file(results, path, system=system, workflow=workflow, rater=rater, by_model=by_model)
+
+
+def derive_weights(method: str, *paths: StudyPath, study: StudyPath | None = None) -> "Derived":
+    """Weights from questionnaires, a study or a table. With questionnaires, `study` is where to look for reversals."""
+    from cmlrs.study.importing import deriving
+
+    files, ranked = [Path(path) for path in paths], None if study is None else Path(study)
+    return deriving.derive_weights(method, files, ranked, lambda path: load(path, checked=False))
+
+
+def build_site(study: StudyPath, folder: StudyPath | None = None) -> Path:
+    """Build a study's site, in `STUDY/site`, and return its front page. It needs Quarto."""
+    from cmlrs.report import site
+
+    results = load(study)
+    return site.build(results, Path(folder or Path(results.folder or study, "site")))
 
 
 def _runnable(study: StudyPath) -> StudyPath:

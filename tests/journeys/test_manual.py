@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 import pytest
 
+import cmlrs
 from cmlrs import content
 from cmlrs.cli import COMMANDS, main
 
@@ -37,6 +38,18 @@ def test_shell_blocks_run_in_a_new_study(page, cli, tmp_path):
     assert done.returncode == 0, done.stderr
     assert "Error:" not in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_the_python_interface_is_as_the_manual_lists_it(tmp_path, monkeypatch, capsys):
+    page = content.ROOT / "docs" / "commands.md"
+    listed = re.findall(r"`(\w+)", " ".join(re.findall(r"^\| `.*?\|.*?\|(.*?)\|.*\|$", page.read_text("utf-8"), re.M)))
+    assert set(listed) == {name for name in cmlrs.__all__ if name.islower()}
+    assert all(callable(getattr(cmlrs, name)) for name in cmlrs.__all__)
+    monkeypatch.chdir(tmp_path)
+    exec(blocks(page, "python")[0], {})
+    assert " fail\n" in capsys.readouterr().out
+    with pytest.raises(cmlrs.CmlrsError, match="Choose from: ahp"):
+        cmlrs.derive_weights("pcs", "trial")
 
 
 def test_commands_that_need_a_users_own_files_are_well_formed():

@@ -18,7 +18,5 @@ def command(study: Path, output: Path | None) -> None:
       cmlrs report my-study
     """
     from cmlrs import api
-    from cmlrs.report import site
 
-    results = api.load(study)
-    echo(f"Open {site.build(results, output or (results.folder or study) / 'site')}")
+    echo(f"Open {api.build_site(study, output)}")

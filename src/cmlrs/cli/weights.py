@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from cmlrs.cli.common import PATH, echo, echo_json, json_option
-
-METHODS = ("ahp", "bwm", "pca", "entropy", "entropy-paper", "regression", "reversal")
+from cmlrs.stats.weights import ASKED, METHODS
 
 
 @click.command("weights")
@@ -37,9 +36,8 @@ def command(method: str, paths: tuple[Path, ...], blank: Path | None, study: Pat
       cmlrs weights ahp ann.xlsx bo.xlsx --study my-study
       cmlrs weights pca my-study
     """
-    from cmlrs.api import load
+    from cmlrs.api import derive_weights
     from cmlrs.stats.weights import questionnaires, summary
-    from cmlrs.study.importing.deriving import ASKED, derive_weights
 
     if (blank or study) and method not in ASKED:
         raise click.UsageError("--blank and --study go with ahp or bwm.")
@@ -49,7 +47,7 @@ def command(method: str, paths: tuple[Path, ...], blank: Path | None, study: Pat
         questionnaires.write_blank(method, blank)
         echo(f"Wrote {blank}. Have each expert fill in a copy, then run `cmlrs weights {method} FILE...`.")
         return
-    weighting, pairs, notice = derive_weights(method, paths, study, lambda path: load(path, checked=False))
+    weighting, pairs, notice = derive_weights(method, *paths, study=study)
     if as_json:
         echo_json({"notice": notice} | summary.as_json(weighting, pairs))
     else:

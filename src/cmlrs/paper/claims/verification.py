@@ -68,9 +68,9 @@ class Verification:
         return int(strict and counts["erratum"] > 0) if self.present else 3
 
 
-def verify(folder: Path | None = None) -> Verification:
+def verify(folder: str | os.PathLike[str] | None = None) -> Verification:
     """Check the release in `folder`, or the usual snapshot. Damage is reported, and never raised."""
-    folder, ledger, lock = folder or release_folder(), load_ledger(), load_lock()
+    folder, ledger, lock = Path(folder or release_folder()), load_ledger(), load_lock()
     # A LICENSE at the top does not make a folder the release.
     if not any(os.access(folder / path, os.F_OK) for path in lock.paths if "/" in path):
         claims = tuple(_declared(claim, ledger) for claim in ledger.claims)

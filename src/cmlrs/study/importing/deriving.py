@@ -9,14 +9,12 @@ from cmlrs.errors import CmlrsError
 from cmlrs.scoring.ratings import Scorecard
 from cmlrs.scoring.rubric import CODES
 from cmlrs.stats.panel import panel_of
-from cmlrs.stats.weights import questionnaires, spread
+from cmlrs.stats.weights import ASKED, METHODS, questionnaires, spread
 from cmlrs.stats.weights.ahp import ahp
 from cmlrs.stats.weights.reversal import Reversal, reversals
 from cmlrs.stats.weights.weighting import Weighting
 from cmlrs.study.importing.ratings import read_scorecard
 from cmlrs.study.results import Results
-
-ASKED = ("ahp", "bwm")
 
 Load = Callable[[Path], Results]
 
@@ -47,6 +45,8 @@ def derive_weights(method: str, paths: Sequence[Path], study: Path | None, load:
 
 
 def _check_paths(method: str, paths: Sequence[Path]) -> None:
+    if method not in METHODS:
+        raise CmlrsError(f"{method!r} is no way of deriving weights", f"Choose from: {', '.join(METHODS)}.")
     if method in ASKED:
         if not paths:
             raise CmlrsError(f"{method} needs a questionnaire", f"Write one: cmlrs weights {method} --blank FILE.xlsx")
