@@ -69,7 +69,7 @@ def _html(folder: Path) -> Iterator[Row]:
     yield Row("cmlrs check, 40 MB of HTML", _check(folder, tenfold, 1).cpu, "s", at_most=10)
     yield Row("cmlrs text, 4 MB of HTML", run(CMLRS, "text", filing).cpu, "s")
     yield Row("cmlrs.read, 4 MB of HTML", once := cpu_seconds(lambda: cmlrs.read(filing)), "s", at_most=0.5)
-    yield Row("cmlrs.read, 40 MB over 4 MB", cpu_seconds(lambda: cmlrs.read(tenfold), 1) / once, "times", at_most=13)
+    yield Row("cmlrs.read, 40 MB over 4 MB", cpu_seconds(lambda: cmlrs.read(tenfold)) / once, "times", at_most=13)
     (deep := folder / "deep.htm").write_text("<div>" * 1_000_000, encoding="utf-8")
     yield Row("cmlrs text, refusing a million nested elements", run(CMLRS, "text", deep, ok=(2,)).cpu, "s", at_most=1)
 

@@ -33,9 +33,10 @@ def decode(data: bytes, path: Path | str) -> str:
     encodings = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=encodings)["encoding"]
     try:
-        return data.decode(encoding or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
         raise CmlrsError("is not text in a known encoding", "Save it as UTF-8.", path) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:

@@ -37,6 +37,7 @@ _WIDEST_SPAN = 1_000  # columns or rows; browsers cut a wider span short too
 _FONT = HEAVY | LIGHT | SLANT
 _STRUCTURE = TABLE | ROW | CELL
 _CLOSED = ~_FONT  # the effects that need work at the end of their element
+_ACTIVE = ~(_FONT | INLINE)  # and at its start
 _RARE = BREAK_BEFORE | BREAK_AFTER | HEADING | PREFORMATTED | _STRUCTURE
 
 _Attributes = dict[str, str | None]
@@ -58,7 +59,7 @@ class _Table:
     carried: int = 0
     placed: int = 0
 
-    def place(self, attributes: _Attributes, *, is_empty: bool) -> Cell | None:
+    def place(self, attributes: _Attributes, is_empty: bool) -> Cell | None:
         while self.column in self.reaching:
             self.column = int(self.reaching[self.column][1].end)
         start = self.column
@@ -105,6 +106,7 @@ class _Reader:
         self.level = 0
         self.preformatted = 0
         self.tables = [_Table()]
+        self.effects: dict[tuple[int, str | None], int] = {}  # by tag and style
         self.outer_blocks: list[list[Block]] = []  # set aside while a cell is read
 
     def read(self, body: LexborNode) -> list[Block]:
@@ -138,18 +140,15 @@ class _Reader:
 
     def _open(self, node: LexborNode) -> int:
         """Begin an element and return its effects, or HIDDEN if there is nothing in it to read."""
-        tag = node.tag or ""
-        if tag == "-comment":
-            if (node.comment_content or "").strip() == "PAGEBREAK":
-                self._break_page()
-            return HIDDEN
-        effects = TAG_EFFECTS.get(tag, 0)
         attributes = node.attributes
-        if style := attributes.get("style"):
-            effects |= style_effects(style)
-            if effects & INLINE and not effects & _RARE and tag != "br":
-                effects &= ~BLOCK
+        kind = node.tag_id, attributes.get("style")
+        if (effects := self.effects.get(kind)) is None:
+            effects = self.effects[kind] = _effects(node.tag or "", kind[1])
+        if not effects & _ACTIVE and "hidden" not in attributes:
+            return effects
         if effects & HIDDEN or "hidden" in attributes:
+            if node.is_comment_node and (node.comment_content or "").strip() == "PAGEBREAK":
+                self._break_page()
             return HIDDEN
         if effects & CELL:
             return self._open_cell(node, attributes, effects)
@@ -159,7 +158,7 @@ class _Reader:
             if self.pieces:
                 self._end_paragraph()
             if effects & _RARE:
-                self._open_block(tag, effects)
+                self._open_block(node, effects)
         elif effects & (RAISED | SPACED):
             self.pieces.append(layout.RAISE if effects & RAISED else " ")
             if effects & PICTURE and not self.outer_blocks:
@@ -170,20 +169,20 @@ class _Reader:
         table = self.tables[-1]
         # Most cells are spacers. Looking ahead in nested tables would read their text once for each level.
         is_empty = node.first_child is None or (len(self.tables) == 2 and not node.text().strip())
-        if (cell := table.place(attributes, is_empty=is_empty or bool(effects & INVISIBLE))) is None:
+        if (cell := table.place(attributes, is_empty or effects & INVISIBLE != 0)) is None:
             return HIDDEN
         table.rows[-1].append(cell)
         self.outer_blocks.append(self.blocks)
         self.blocks = cell.blocks
         return effects
 
-    def _open_block(self, tag: str, effects: int) -> None:
+    def _open_block(self, node: LexborNode, effects: int) -> None:
         if effects & BREAK_BEFORE:
             self._break_page(between_rows=bool(effects & ROW))
         if effects & TABLE:
             self.tables.append(_Table())
         elif effects & HEADING:
-            self.level = int(tag[1])
+            self.level = int((node.tag or "")[1])
         elif effects & PREFORMATTED:
             self.preformatted += 1
 
@@ -228,6 +227,11 @@ class _Reader:
                 self.blocks.append(Paragraph(text, self.weakest, self.level))
         self.pieces.clear()
         self.weakest = layout.BOLD
+
+
+def _effects(tag: str, style: str | None) -> int:
+    effects = TAG_EFFECTS.get(tag, 0) | (style_effects(style) if style else 0)
+    return effects & ~BLOCK if effects & INLINE and not effects & _RARE and tag != "br" else effects
 
 
 def _emphasis(effects: int, inherited: int) -> int:

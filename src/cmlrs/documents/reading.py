@@ -107,7 +107,7 @@ def _decode(data: bytes, path: Path) -> str:
     text = files.decode(data, path)
     if text.count("\0", 0, 4096) > _STRAY_NULS:
         raise CmlrsError("is damaged, or is not in a supported format", _SAVE_AS)
-    return _COLOUR.sub("", text.replace("\0", ""))
+    return _COLOUR.sub("", text.replace("\0", "")) if "\0" in text or "\x1b" in text else text
 
 
 def _text_pages(text: str, suffix: str) -> list[str]:

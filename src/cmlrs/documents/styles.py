@@ -13,7 +13,8 @@ TABLE, ROW, CELL, PICTURE, HEADING = (1 << bit for bit in range(11, 16))
 INVISIBLE = 1 << 16  # unlike what is hidden, it keeps its place in a table
 
 _TAGS = {
-    HIDDEN: "head title script style noscript template iframe object embed select datalist rp ix:header ix:hidden",
+    HIDDEN: "head title script style noscript template iframe object embed select datalist rp ix:header ix:hidden"
+    " -comment",
     BLOCK: "address article aside blockquote br button caption center dd details dialog div dl dt fieldset figcaption"
     " figure footer form header hr legend li main nav ol p section summary ul",
     BLOCK | HEADING: "h1 h2 h3 h4 h5 h6",
