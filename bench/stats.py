@@ -50,6 +50,9 @@ def _paper() -> Iterable[Row]:
 
     if release_folder().is_dir():
         study = ROOT / "eval" / "paper"
+        release_folder().with_name(f".{release_folder().name}.findings.json").unlink(missing_ok=True)
+        first = run(CMLRS, "stats", study, times=1)
+        yield Row("cmlrs stats: the paper's study, its outputs not yet checked", first.cpu, "CPU s", at_most=2)
         yield Row("cmlrs stats: the paper's study", run(CMLRS, "stats", study).cpu, "CPU s", at_most=2)
         yield Row("cmlrs gate: the paper's study", run(CMLRS, "gate", study, ok=(1, 3)).cpu, "CPU s", at_most=2)
         assessment = assess(study)
