@@ -44,6 +44,26 @@ def test_a_footnote_mark_does_not_fuse(read):
     assert read(content).text == "Sales of 5.5 [1] billion"
 
 
+def test_wrapped_labels_and_descriptions_make_one_row(read):
+    figures = [
+        (72, 700, "Sales"),
+        (300, 700, "950"),
+        (72, 688, "Interest and other"),
+        (72, 676, "income"),
+        (300, 676, "125"),
+    ]
+    figures += [(72, 664, "Tax"), (318, 664, "-"), (72, 652, "Net"), (300, 652, "825")]
+    terms = [(72, 700, "Change of"), (200, 700, "Holders may require us to buy their notes at")]
+    terms += [(72, 688, "control"), (200, 688, "a price of 101%, with accrued"), (200, 676, "interest.")]
+    terms += [(72, 664, "Law"), (200, 664, "New York")]
+    pages = read(*("".join(draw(*cell) for cell in cells) for cells in (figures, terms))).pages
+    assert pages[0].text == "| Sales | 950 |\n| Interest and other income | 125 |\n| Tax | - |\n| Net | 825 |"
+    assert pages[1].text.split("\n") == [
+        "| Change of control | Holders may require us to buy their notes at a price of 101%, with accrued interest. |",
+        "| Law | New York |",
+    ]
+
+
 CELLS = [
     *[(245, 712, "Three Months Ended")],
     *[(72, 688, "Net loss"), (72, 676, "Margin")],

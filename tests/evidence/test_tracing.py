@@ -166,6 +166,7 @@ EQUITY = """\
 | Net income | 3,525 | 3,525 |
 | Balance at December 31, 2024 | 7,651 | 8,251 |
 """
+IN_HEADING = "|  | (dollars in millions, except shares in thousands) |\n|  | 2024 |\n| Total assets | $198,424.2 |"
 COVER = "|  | Price to Public | Proceeds to Us |\n| Total | $350,000,000 | $337,750,000 |"
 FLAT = (
     "Results (in thousands) 2024 2023 Net sales $ 12,345 $ 11,002 Gross profit 4,310 3,870 Net income 1,204 310 We sell"
@@ -183,6 +184,7 @@ FLAT = (
         (TWO_SCALES, "There were «360.3 million» shares on average.", "found"),
         (TWO_SCALES, "SG&A was «$85.5m».", "found"),
         (TWO_SCALES, "Net income rose «18.5%».", "unsupported"),
+        (IN_HEADING, "Total assets were «$198.4bn».", "found"),
         (EQUITY, "Net income was «$3,525 million» in 2024.", "found"),
         (EQUITY, "Net income was «$3,226 million» in 2024.", "misplaced"),
         (COVER, "Gross proceeds are «$350m».", "found"),

@@ -164,8 +164,8 @@ def _merge_halves(lines: list[list[str]], rows: list[Row], points: list[float], 
 
 
 def _are_halves(rows: list[Row], figured: list[bool], left: float, right: float) -> bool:
-    """No row fills both apart, and either a cell bridges them or the left one holds only headings."""
-    bridged = labelled = False
+    """No row fills both apart; and a cell bridges them, or the left holds only headings, or the right only dashes."""
+    bridged = labelled = numbered = False
     for row, has_figure in zip(rows, figured, strict=True):
         at_left, at_right = _cell_at(row, left), _cell_at(row, right)
         if at_left and at_right and at_left is not at_right:
@@ -173,7 +173,9 @@ def _are_halves(rows: list[Row], figured: list[bool], left: float, right: float)
         if at_left:
             bridged |= at_left is at_right and len(row) > 1
             labelled |= has_figure
-    return bridged or not labelled
+        elif at_right:
+            numbered |= bool(at_right.text.strip("—–-"))
+    return bridged or not labelled or (not numbered and left > rows[-1][0].end)
 
 
 def _cell_at(row: Row, point: float) -> Cell | None:

@@ -10,7 +10,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from cmlrs.documents.layout import LOWER, RAISE, page_texts
-from cmlrs.documents.placement import Phrase, arrange
+from cmlrs.documents.phrases import Phrase
+from cmlrs.documents.placement import arrange
 from cmlrs.errors import CmlrsError
 
 MAX_PAGES = 5_000

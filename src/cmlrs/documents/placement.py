@@ -2,33 +2,16 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from cmlrs.documents.grid import Cell, Row, is_figure, table_blocks
 from cmlrs.documents.layout import BOLD, PLAIN, Block, Paragraph, tidy
+from cmlrs.documents.phrases import PROSE_WORDS, Line, Phrase, unwrap
 
-_PROSE_WORDS = 5  # a phrase of this many words is no mere label
 _SIDE_BY_SIDE = 4  # lines of prose beside prose that make a page one of several columns
 _LABEL_LINES = 3  # lines of one phrase that may stand between two rows of a table
 _PERIOD = re.compile(r"\b(?:19|20)\d\d\b|ended|quarter|months|as of|[a-z] [23]\d,", re.I)
-
-
-@dataclass(slots=True)
-class Phrase:
-    text: str
-    start: float
-    end: float
-    bottom: float
-    top: float
-    bold: bool = False
-
-    def is_level_with(self, bottom: float, top: float) -> bool:
-        shared = min(top, self.top) - max(bottom, self.bottom)
-        return shared >= 0.5 * min(top - bottom, self.top - self.bottom)
-
-
-Line = list[Phrase]
 
 
 def arrange(phrases: list[Phrase]) -> list[Block]:
@@ -39,7 +22,7 @@ def arrange(phrases: list[Phrase]) -> list[Block]:
     drawn = _lines(phrases)
     seen = _lines(sorted(phrases, key=lambda phrase: -(phrase.bottom + phrase.top)))
     in_columns = sum(map(_has_two_columns, seen)) - sum(map(_has_two_columns, drawn)) >= _SIDE_BY_SIDE
-    lines = _close_justified_gaps(drawn if in_columns else seen)
+    lines = unwrap(_close_justified_gaps(drawn if in_columns else seen))
     blocks: list[Block] = []
     done = 0
     for first, end in _tables(lines):
@@ -60,7 +43,7 @@ def _lines(phrases: list[Phrase]) -> list[Line]:
 
 
 def _has_two_columns(line: Line) -> bool:
-    return len(line) > 1 and sum(phrase.text.count(" ") >= _PROSE_WORDS - 1 for phrase in line) > 1
+    return len(line) > 1 and sum(phrase.is_prose for phrase in line) > 1
 
 
 def _close_justified_gaps(lines: list[Line]) -> list[Line]:
@@ -69,7 +52,7 @@ def _close_justified_gaps(lines: list[Line]) -> list[Line]:
     for index, line in enumerate(lines):
         near = lines[max(index - 1, 0) : index + 2]
         around = [phrase for other in near if other is not line for phrase in other]
-        prose = [phrase for phrase in around if phrase.text.count(" ") >= _PROSE_WORDS - 1][:20]
+        prose = [phrase for phrase in around if phrase.is_prose][:20]
         if len(line) == 1 or not prose or any(is_figure(phrase.text) for other in near for phrase in other[1:]):
             closed.append(line)
             continue
@@ -109,22 +92,18 @@ def _continues(above: Line, between: list[Line], line: Line) -> bool:
     if _is_note(above) != _is_note(line):
         return False
     column = max(above[1].start, line[1].start, (line[0].start + line[-1].start) / 2)
-    return all(_is_close(upper[0], lower[0]) for upper, lower in pairwise([above, *between, line])) and all(
+    return all(upper[0].is_close_above(lower[0]) for upper, lower in pairwise([above, *between, line])) and all(
         other[0].end <= column or other[0].start > line[0].end for other in between
     )
 
 
 def _is_note(line: Line) -> bool:
-    return len(line) == 2 and len(line[0].text) <= 4 and line[1].text.count(" ") >= _PROSE_WORDS
+    return len(line) == 2 and len(line[0].text) <= 4 and line[1].text.count(" ") >= PROSE_WORDS
 
 
 def _heads(phrase: Phrase, below: Phrase, margin: float) -> bool:
     """A heading over columns stands close above them, well clear of the labels at the margin."""
-    return phrase.start > margin + 8 * (phrase.top - phrase.bottom) and _is_close(phrase, below, 1)
-
-
-def _is_close(upper: Phrase, lower: Phrase, lines: float = 2.5) -> bool:
-    return upper.bottom - lower.top < lines * (lower.top - lower.bottom)
+    return phrase.start > margin + 8 * (phrase.top - phrase.bottom) and phrase.is_close_above(below, 1)
 
 
 def _rows(lines: list[Line]) -> list[Row]:

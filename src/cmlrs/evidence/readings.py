@@ -16,6 +16,7 @@ _UNSCALED = stems("pershare price ratio rate margin days yield")
 _CHANGE = stems(CHANGE)
 _COUNTS = stems("stock employee store unit option vessel")
 _UNSCALED_WORDS = re.compile(r"(?i:\bper\b|\bnumber of\b|\bactual\b)")
+_EXCEPTIONS = re.compile(r"(?i:\bexcept\b[^)]*)")  # in a note on units, which names what the column is not
 _HEADING_ENDS = re.compile(r",?\s*[|\n(]|,\s*[A-Z]")
 _MORE_THAN_ANY_COUNT, _MOST_IN_THOUSANDS = 1e11, 2e7
 _HEADING_REACH = 500
@@ -77,7 +78,7 @@ def _cell_scales(source: Source, mention: Mention, units: Units) -> tuple[float,
     statement, figure = mention.statement, mention.figure
     if units.percent and figure.kind == "number":
         return (1.0, *_nearby_scale(source, mention, _ROW_REACH))
-    named = mention.label | mention.around
+    named = mention.name | mention.around | terms(_EXCEPTIONS.sub("", statement.column))
     declared = (units.scale,) if units.scale else _nearby_scale(source, mention, _TABLE_REACH)
     if "pershar" in mention.name or (figure.step == 0.01 and not _UNSCALED.isdisjoint(named)):
         return (1.0,) if figure.step < 1 else (1.0, *declared)
