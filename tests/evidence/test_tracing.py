@@ -167,6 +167,7 @@ EQUITY = """\
 | Balance at December 31, 2024 | 7,651 | 8,251 |
 """
 IN_HEADING = "|  | (dollars in millions, except shares in thousands) |\n|  | 2024 |\n| Total assets | $198,424.2 |"
+TERMS = "Issue Amount: NOK 1,250,000,000\nMaximum Issue Amount: NOK 2,000,000,000\nTerm: 2025 to 2030, reset in 2027"
 COVER = "|  | Price to Public | Proceeds to Us |\n| Total | $350,000,000 | $337,750,000 |"
 FLAT = (
     "Results (in thousands) 2024 2023 Net sales $ 12,345 $ 11,002 Gross profit 4,310 3,870 Net income 1,204 310 We sell"
@@ -187,6 +188,8 @@ FLAT = (
         (IN_HEADING, "Total assets were «$198.4bn».", "found"),
         (EQUITY, "Net income was «$3,525 million» in 2024.", "found"),
         (EQUITY, "Net income was «$3,226 million» in 2024.", "misplaced"),
+        (TERMS, "The issue amount is «NOK 2bn».", "misplaced"),
+        (TERMS, "There is room to tap up to «NOK 2bn».", "found"),
         (COVER, "Gross proceeds are «$350m».", "found"),
         (FLAT, "Gross profit was «$4.31 million».", "found"),
         (FLAT, "Net income was «$4.31 million».", "misplaced"),

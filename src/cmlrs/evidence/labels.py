@@ -27,7 +27,8 @@ _LIGHT = 0.25  # the weight of a term for a period or a change, which many diffe
 _AROUND, _SETTING = 0.15, 0.1  # the weights of a stated figure's other words, against up to 1 for its label
 _IN_SENTENCE, _IN_SETTING = 0.65, 0.55  # the worth of finding a word there, against 1 for the source's label
 _IN_TOTAL = 0.9  # likewise for the caption of a row that is only called "Total"
-_ROW_WORDS = 6
+_ROW_WORDS, _SHORT_NAME = 6, 3
+_IN_PROSE_TOO = stems("maximum minimum deferred accrued adjusted")  # qualifiers that are seldom just words
 _PARAGRAPH = 1200  # characters, in text that has lost its line breaks
 _UNDER_TITLE = 12  # segments
 _ROW_LENGTH = 60  # characters of a row's label
@@ -145,6 +146,8 @@ class Label:
     def contradicts(self, mention: Mention) -> bool:
         theirs = mention.label | mention.around if mention.is_cell else mention.label
         if mention.is_alone and not self.said >= mention.label & (_QUALIFIERS | _CHANGE):
+            return True
+        if len(mention.name) <= _SHORT_NAME and not self.said >= mention.name & _IN_PROSE_TOO:
             return True
         is_of_series = any(map(str.isdigit, theirs)) and self._series.isdisjoint(theirs)
         if is_of_series and (self._series or (mention.is_cell and self.stated.label >= _TOTAL)):

@@ -8,7 +8,7 @@ from cmlrs.evidence.readings import Match
 from cmlrs.evidence.source import Source
 
 _MOST_CODES = 24
-_SHORT_SOURCE = 20_000  # characters, which hold too few lengths of time for two to agree by chance
+_SHORT_SOURCE = 20_000  # characters, which hold too few amounts or lengths of time for two to agree by chance
 _LIKELY = 0.25  # coincidences to be expected, at which a match proves nothing by itself
 # Of the numbers with the right digits, about these shares also have the right kind, scale and currency.
 _ALIKE_IF_EXACT, _ALIKE_IF_ROUNDED = 0.1, 0.3
@@ -47,8 +47,11 @@ def is_coincidence(claim: Claim, found: Match) -> bool:
     size = abs(figure.value)
     if not figure.is_quantity or not size:
         return False
+    is_short = len(source.text) < _SHORT_SOURCE
     if figure.kind == "duration":
-        return len(source.text) >= _SHORT_SOURCE
+        return not is_short
+    if is_short and found.is_exact and figure.kind == "amount" == found.reading.mention.figure.kind:
+        return False
     is_guessed = figure.kind != found.reading.mention.figure.kind and found.reading.currency is None
     if is_guessed and (size < 100 * significant_step(figure) or figure.kind in ("percent", "multiple")):
         return True
