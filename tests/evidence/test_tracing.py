@@ -190,6 +190,7 @@ FLAT = (
         (EQUITY, "Net income was «$3,226 million» in 2024.", "misplaced"),
         (TERMS, "The issue amount is «NOK 2bn».", "misplaced"),
         (TERMS, "There is room to tap up to «NOK 2bn».", "found"),
+        ("The last sale price was $1 15/16 per share.", "It last sold at «$1.94».", "found"),
         (COVER, "Gross proceeds are «$350m».", "found"),
         (FLAT, "Gross profit was «$4.31 million».", "found"),
         (FLAT, "Net income was «$4.31 million».", "misplaced"),

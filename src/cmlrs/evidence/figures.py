@@ -84,7 +84,7 @@ _AFTER = re.compile(
 _CODE = re.compile(r"(?:[A-Z]{2}[0-9A-Z]{9}\d|\d{3}[0-9A-Z]{3} ?[A-Z][0-9A-Z] ?\d|\d{5}[A-Z][0-9A-Z]{2}\d)(?![\w-])")
 _PART_OF_CODE = re.compile(r"[A-Za-z_]|-[A-Z]\b|\([a-z]\)|:\d|-\d+-\d|-\d{4}")
 _END_OF_CODE = re.compile(r"(?<=['’#§])|(?<=§ )|(?<=[A-Za-z][-/:_])|(?<=\d:)|(?<=\d-)\d{4}")
-_FRACTION = re.compile(r"[ -]?(?:([1357])/([248])(?=\s?%)|([¼½¾⅛⅜⅝⅞]))")
+_FRACTION = re.compile(r"[ -]?(?:([1-3]?[13579])/([248](?=\s?%| per share)|(?:16|32)(?![\d/]))|([¼½¾⅛⅜⅝⅞]))")
 _FRACTIONS = dict(zip("⅛¼⅜½⅝¾⅞", (n / 8 for n in range(1, 8)), strict=True))
 _RANGE = re.compile(r"\s?[-–—]\s?| to |(?P<between> and )|,? (?:n?or|but not?|and not?) more than ")
 _UNIT_WORD = re.compile(r"day|week|month|year|per ?cent|illion|times|basis")
