@@ -56,12 +56,14 @@ $(UV):
 	@touch $@
 
 # Quarto comes from the PATH, else from conda-forge, else from PyPI (whose package downloads it from GitHub).
+# conda-forge's activation scripts leave their paths unquoted, which fails in a folder with a space in its name.
 $(BIN)/quarto: | .venv/installed
 	@if found=$$(command -v quarto); then \
 		printf '#!/bin/sh\nexec "%s" "$$@"\n' "$$found" > $@; \
 	elif found=$$(command -v micromamba); then \
 		echo "Installing Quarto with micromamba" && \
 		"$$found" create -y -q -p "$(CURDIR)/.venv/quarto" -c conda-forge quarto=$(QUARTO_VERSION) && \
+		sed -i.orig 's|\(export [A-Z_]*=\)\(/.*\)|\1"\2"|' .venv/quarto/etc/conda/activate.d/*.sh && \
 		printf '#!/bin/sh\nexec "%s" run -p "%s" quarto "$$@"\n' "$$found" "$(CURDIR)/.venv/quarto" > $@; \
 	else \
 		$(UV) pip install -p .venv quarto-cli==$(QUARTO_VERSION); \

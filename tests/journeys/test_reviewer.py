@@ -1,10 +1,21 @@
 """A reviewer runs make in a fresh clone. The clone borrows this environment, so that nothing is downloaded."""
 
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
+
+MICROMAMBA = """#!/bin/sh
+if [ "$1" = create ]; then
+  mkdir -p "$5/etc/conda/activate.d"
+  echo "  export QUARTO_DENO=$5/bin/deno" > "$5/etc/conda/activate.d/quarto.sh"
+else
+  . "$3/etc/conda/activate.d/quarto.sh"
+  echo "$QUARTO_DENO"
+fi
+"""
 
 
 @pytest.fixture
@@ -41,6 +52,21 @@ def test_with_the_mirror_all_is_checked_and_a_changed_score_fails(make, clone, e
         assert failed.returncode == 2
         assert "eval/scores/W1_opus.jsonl" in failed.stdout
         assert re.search(r" [1-9]\d* mismatch", last_line(failed))
+
+
+def test_quarto_from_conda_is_set_up_in_a_folder_with_a_space(clone, environment, tmp_path):
+    """The stand-in for micromamba writes a path unquoted, as conda-forge's package does, and then activates it."""
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in ("make", "sed", "chmod", "mkdir"):
+        (tools / name).symlink_to(shutil.which(name))
+    (tools / "micromamba").write_text(MICROMAMBA, encoding="utf-8")
+    (tools / "micromamba").chmod(0o755)
+    (clone / ".venv/bin").mkdir(parents=True)
+    command = ["make", "-o", ".venv/installed", "setup"]
+    subprocess.run(command, cwd=clone, env=environment | {"PATH": str(tools)}, check=True)
+    said = subprocess.check_output([clone / ".venv/bin/quarto"], encoding="utf-8")
+    assert said == f"{clone.resolve()}/.venv/quarto/bin/deno\n"
 
 
 def test_with_neither_mirror_nor_download_it_builds_what_it_can_and_says_so(make, clone):
