@@ -125,6 +125,42 @@ def test_a_stopped_judge_leaves_its_work_for_later_and_the_others_finish(tmp_pat
     assert {(failed.rater, failed.failure) for failed in load_results(tmp_path).failed_ratings} == {("b", NOT_JUDGED)}
 
 
+def test_judges_that_fail_by_turns_are_not_taken_to_share_the_outputs_out(tmp_path, cli):
+    first = []
+
+    def by_turns(call):
+        first.extend([] if first else [call.message])
+        return plausible(call) if (call.message == first[0]) == (call.model == "b-model") else Answer("Solid work.")
+
+    with StandIn(judges_say(by_turns)) as server:
+        assert run_study(make_study(tmp_path, server.url, documents=3)).ratings.failed == 3
+    standing = json.loads(cli("stats", tmp_path, "--json").stdout)["systems"]["writer"]
+    assert (standing["scored"], standing["missing_ratings"]) == (3, 3)
+    assert standing["worst"] < standing["mean"]
+
+
+def test_a_judge_s_failed_repeats_are_missing_ratings(tmp_path, cli):
+    seen = set()
+
+    def only_once(call):
+        known = (call.model, call.message) in seen
+        seen.add((call.model, call.message))
+        return Answer("Solid work.") if known else plausible(call)
+
+    with StandIn(judges_say(only_once)) as server:
+        assert run_study(make_study(tmp_path, server.url, study="judge_repeats = 2")).ratings.failed == 4
+    standing = json.loads(cli("stats", tmp_path, "--json").stdout)["systems"]["writer"]
+    assert (standing["missing_ratings"], standing["worst"]) == (4, pytest.approx(standing["mean"] / 2))
+    assert cli("gate", tmp_path, "--all").stdout.count("it lacks 2 repeated ratings") == 2
+
+
+def test_a_stop_is_told_once_and_the_tally_counts_what_it_left(tmp_path):
+    with StandIn(lambda _: Error(401, {"error": {"message": "Bad key."}})) as server:
+        summary = run_study(make_study(tmp_path, server.url, documents=40))
+    assert (summary.outputs.waiting, [problem.count for problem in summary.problems]) == (40, [1])
+    assert "in all" not in str(summary)
+
+
 def test_an_unreadable_document_fails_alone(tmp_path):
     with StandIn() as server:
         (make_study(tmp_path, server.url) / "filings" / "blank.txt").write_text(" ", encoding="utf-8")
@@ -152,6 +188,12 @@ def test_a_dry_run_foretells_the_calls_and_writes_nothing(tmp_path, cli):
     assert estimate["calls"] == server.count == 15
     assert summary.cost < estimate["cost"] < 2 * summary.cost
     assert estimate_study(tmp_path).calls == 0
+
+
+def test_a_reply_without_token_counts_is_not_blamed_on_the_price(tmp_path):
+    with StandIn(lambda _: Error(200, {"choices": [{"message": {"content": "Prose."}}]})) as server:
+        summary = run_study(make_study(tmp_path, server.url, models=PRICE))
+    assert f"unknown (replies of unknown cost: {server.count})" in str(summary)
 
 
 def test_an_unknown_price_is_not_zero(tmp_path):

@@ -16,6 +16,7 @@ from cmlrs.study.results import Output
 
 def script(study: StudyView) -> bytes:
     results = study.results
+    short = {attempt.output for attempt in results.scorecard.attempts if attempt.lost_repeats}
     data = {
         "workflows": [[name, study.workflow(name)] for name in results.workflows],
         "systems": _systems(study),
@@ -23,7 +24,11 @@ def script(study: StudyView) -> bytes:
         "allMustRate": study.analysis.panel == "judges",
         "rule": vars(results.rule),
         "presets": _presets(study),
-        "outputs": [_output(study, output) for outputs in study.outputs_by_item.values() for output in outputs],
+        "outputs": [
+            _output(study, output) | {"lacksRepeats": output.id in short}
+            for outputs in study.outputs_by_item.values()
+            for output in outputs
+        ],
     }
     listing = json.dumps(data, separators=(",", ":"), allow_nan=False, default=_exact).replace("<", "\\u003c")
     # A script's object literal would treat some names specially, and is slower to read.

@@ -54,6 +54,7 @@ class Attempt:
     open_findings: int | None = None  # unsupported, misplaced, missing from the fields, or rejected by the key
     digest: str | None = None  # SHA-256 of the output's text
     documents: tuple[str, ...] = ()  # SHA-256 of each of its item's files
+    lost_repeats: tuple[str, ...] = ()  # the judge of each missing rating, where that judge gave it another
 
     @property
     def basis(self) -> str | None:
@@ -87,6 +88,8 @@ class Scorecard:
         """Whether each rater owes a rating of every output. People, and a large pool, share the outputs out."""
         if any(party.person for party in self.raters.values()):
             return False
+        if all(party.model for party in self.raters.values()):  # A study's own judges are asked about every output.
+            return True
         rated = {(rating.output, rating.rater) for rating in self.ratings}
         return max(Counter(output for output, _ in rated).values(), default=0) == len({rater for _, rater in rated})
 

@@ -83,7 +83,8 @@ class Pairing:
 
         items = Groups(panel.system_of_output, panel.item_of_output)
         due = items.sum(panel.is_due)
-        worst = values * (entries.sizes / due[items.of_row[entries.pick(outputs.pick(panel.output))]])
+        worst = entries.mean(outputs.mean(panel.worst_totals))
+        worst = worst * (entries.sizes / due[items.of_row[entries.pick(outputs.pick(panel.output))]])
         idle_system, idle_item = (
             items.pick(codes)[due == 0] for codes in (panel.system_of_output, panel.item_of_output)
         )

@@ -108,6 +108,8 @@ def _output(attempt: Attempt, ratings: Sequence[Rating], score: float | None, pa
     if votes and not panel.are_people and (lacking := len(raters) - len(present & raters.keys())):
         names = (name for name in raters if name not in present)
         grounds.append(("refer", f"no rating from {listed(names, total=lacking)}"))
+    if attempt.lost_repeats:
+        grounds.append(("refer", f"it lacks {counted(len(attempt.lost_repeats), 'repeated rating')}"))
     if attempt.open_findings:
         grounds.append(("refer", f"the evidence check has {counted(attempt.open_findings, 'open finding')}"))
     elif attempt.open_findings is None and attempt.digest:

@@ -89,6 +89,17 @@ class Panel:
         return np.bincount(self.output, minlength=len(self.outputs))
 
     @cached_property
+    def lost_repeats(self) -> Codes:
+        """For each row, the repeats that its rater owes and has not given."""
+        attempts, rows = self.scorecard.attempts, zip(self.output.tolist(), self.rater.tolist(), strict=True)
+        return np.fromiter((attempts[output].lost_repeats.count(self.raters[rater]) for output, rater in rows), np.intp)
+
+    @property
+    def worst_totals(self) -> Floats:
+        """`totals`, with lost repeats at the bottom of the scale."""
+        return self.totals * (self.repeats.sizes / (self.repeats.sizes + self.lost_repeats))
+
+    @cached_property
     def is_due(self) -> Mask:
         """The outputs that count against their system if unscored: all but those that people were not given."""
         exists = np.array([attempt.digest is not None for attempt in self.scorecard.attempts], bool)

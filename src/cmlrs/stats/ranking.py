@@ -15,7 +15,7 @@ def worst_means(panel: Panel, without: int | None = None) -> Floats:
     outputs = len(panel.outputs)
     given = np.bincount(panel.output[kept], minlength=outputs)
     owed = len(panel.raters) - (without is not None) if panel.is_crossed else given
-    scores = np.bincount(panel.output[kept], panel.totals[kept], outputs) / np.maximum(owed, 1)
+    scores = np.bincount(panel.output[kept], panel.worst_totals[kept], outputs) / np.maximum(owed, 1)
 
     items = Groups(panel.system_of_output, panel.item_of_output)
     due = items.sum(panel.is_due)
@@ -32,6 +32,7 @@ def missing_ratings(panel: Panel) -> Floats:
     """For each system, the ratings that its scored outputs lack."""
     given = panel.raters_of_output
     lacking = (given > 0) * (len(panel.raters) - given) * panel.is_crossed
+    lacking += np.bincount(panel.output.repeat(panel.lost_repeats), minlength=len(panel.outputs))
     return Groups(panel.system_of_output).sum(lacking)
 
 

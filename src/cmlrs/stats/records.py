@@ -28,7 +28,7 @@ class Standing(Estimate):
     rank: int | None  # from 1; tied systems share one
     worst: float | None  # the mean if all that is missing were to score the bottom of the scale
     failures: Mapping[str, int]  # how many outputs are unscored, by reason
-    missing_ratings: int  # of outputs that some other judge did rate
+    missing_ratings: int  # of outputs that have some other rating
     workflows: Mapping[str, Estimate]
     dimensions: Mapping[str, Estimate]
     raters: Mapping[str, Estimate]

@@ -66,11 +66,11 @@ class Output:
             return None
         return sum(finding.is_open for finding in self.findings) + len(self.faulty_fields)
 
-    def attempt(self, documents: tuple[str, ...]) -> Attempt:
+    def attempt(self, documents: tuple[str, ...], lost_repeats: tuple[str, ...]) -> Attempt:
         if self.text is None:
             return Attempt(self.id, self.failure)
         digest = hashlib.sha256(self.text.encode(errors="surrogatepass")).hexdigest()
-        return Attempt(self.id, None, len(self.text), self.open_findings, digest, documents)
+        return Attempt(self.id, None, len(self.text), self.open_findings, digest, documents, lost_repeats)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,5 +102,10 @@ class Results:
     def scorecard(self) -> Scorecard:
         classes = {name: workflow.workflow_class for name, workflow in self.workflows.items()}
         hashes = {(item.workflow, item.name): tuple(source.sha256 for source in item.sources) for item in self.items}
-        attempts = tuple(output.attempt(hashes.get(output.id[:2], ())) for output in self.outputs)
+        rated = {(rating.output, rating.rater) for rating in self.ratings}
+        lost = dict.fromkeys((output.id for output in self.outputs), tuple[str, ...]())
+        for failed in self.failed_ratings:
+            if (failed.output, failed.rater) in rated:
+                lost[failed.output] += (failed.rater,)
+        attempts = tuple(output.attempt(hashes.get(output.id[:2], ()), lost[output.id]) for output in self.outputs)
         return Scorecard(attempts, self.ratings, self.systems, self.raters, classes, self.weights)

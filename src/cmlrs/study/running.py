@@ -137,7 +137,9 @@ class _Run:
         result = await self._caller.ask(case, call, request, judged)
         self._progress.advance(self._pool)
         if isinstance(result, Failure):
-            self.problems.add(result.message, call.output)
+            # A model stops once. Counting the calls that meet the stop would leave out the items that are skipped.
+            if result.kind != "stopped" or result.message not in self.problems:
+                self.problems.add(result.message, call.output)
             return None
         kind, role = ("outputs", "System") if judged is None else ("ratings", "Judge")
         self._count(kind, call.output, result["failure"] and f"{role} {call.model}, {result['failure']}")

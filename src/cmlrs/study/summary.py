@@ -48,6 +48,9 @@ class Problems:
         self._counts[message] += 1
         self._examples.setdefault(message, str(example))
 
+    def __contains__(self, message: str) -> bool:
+        return message in self._counts
+
     def __iter__(self) -> Iterator[Problem]:
         return (Problem(message, count, self._examples[message]) for message, count in self._counts.most_common())
 
@@ -136,7 +139,7 @@ def spending(cost: float, unpriced: int) -> str:
     """An unknown cost never reads as nothing."""
     if not unpriced:
         return dollars(cost)
-    return f"{f'at least {dollars(cost)}' if cost else 'unknown'} (replies with no price: {unpriced:,})"
+    return f"{f'at least {dollars(cost)}' if cost else 'unknown'} (replies of unknown cost: {unpriced:,})"
 
 
 def first_few(lines: Sequence[str]) -> list[str]:
