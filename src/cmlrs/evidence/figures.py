@@ -85,6 +85,7 @@ _CODE = re.compile(r"(?:[A-Z]{2}[0-9A-Z]{9}\d|\d{3}[0-9A-Z]{3} ?[A-Z][0-9A-Z] ?\
 _PART_OF_CODE = re.compile(r"[A-Za-z_]|-[A-Z]\b|\([a-z]\)|:\d|-\d+-\d|-\d{4}")
 _END_OF_CODE = re.compile(r"(?<=['’#§])|(?<=§ )|(?<=[A-Za-z][-/:_])|(?<=\d:)|(?<=\d-)\d{4}")
 _FRACTION = re.compile(r"[ -]?(?:([1-3]?[13579])/([248](?=\s?%| per share)|(?:16|32)(?![\d/]))|([¼½¾⅛⅜⅝⅞]))")
+_FRACTION_MARK = re.compile(r"[/¼½¾⅛⅜⅝⅞](?:(?<!/)|(?<=[13579]/)(?:[248]|16|32)(?![\d/]))")
 _FRACTIONS = dict(zip("⅛¼⅜½⅝¾⅞", (n / 8 for n in range(1, 8)), strict=True))
 _RANGE = re.compile(r"\s?[-–—]\s?| to |(?P<between> and )|,? (?:n?or|but not?|and not?) more than ")
 _UNIT_WORD = re.compile(r"day|week|month|year|per ?cent|illion|times|basis")
@@ -108,6 +109,13 @@ def figures_between(text: str, start: int, end: int, decimal_comma: bool = False
     if spelled := _spelled(text, start, end):
         figures = sorted(figures + spelled)
     return figures
+
+
+def fractional_figures(text: str) -> list[Figure]:
+    """Those such as `5 1/8%`, whose value none of their numerals gives."""
+    near = ((max(mark.start() - 8, 0), mark.end() + 12) for mark in _FRACTION_MARK.finditer(text))
+    figures = (figure for start, end in near for figure in figures_between(text, start, min(end, len(text))))
+    return [figure for figure in figures if figure.is_quantity and _FRACTION_MARK.search(figure.text)]
 
 
 def gaps_around(text: str, figures: Sequence[Figure], start: int, end: int) -> list[str]:

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from cmlrs.documents.document import Document, Page
 from cmlrs.evidence import numerals, periods
 from cmlrs.evidence.dates import MONTH_NAMES, Day
-from cmlrs.evidence.figures import Figure, figures_between
+from cmlrs.evidence.figures import Figure, figures_between, fractional_figures
 from cmlrs.evidence.layout import Layout
 from cmlrs.evidence.mentions import Mention, read_mentions
 from cmlrs.evidence.statements import Span, Statement
@@ -247,6 +247,8 @@ class Source:
             for comma in conventions:
                 if reading := numerals.numeral_value(digits, comma):
                     positions.setdefault(leading_digits(reading[0]), []).extend(starts)
+        for figure in fractional_figures(self.text):
+            positions.setdefault(leading_digits(figure.printed), []).append(figure.start)
         keys = sorted(positions)
         return keys, [positions[key] for key in keys]
 
