@@ -70,7 +70,8 @@ def test_an_absent_release_leaves_claims_unchecked(tmp_path, cli, exists):
     result = cli("verify", "--release", folder, "--json")
     assert result.exit_code == 3
     assert {claim["status"] for claim in json.loads(result.stdout)["claims"]} == {"unchecked", "external"}
-    assert "was not checked" in cli("verify", "--release", folder, "--strict").stdout.splitlines()[-1]
+    last = cli("verify", "--release", folder, "--strict").stdout.splitlines()[-1]
+    assert "was not checked: name the folder" in last
     assert verify(folder).errata
 
 

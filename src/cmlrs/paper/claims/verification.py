@@ -58,7 +58,9 @@ class Verification:
     def summary(self) -> str:
         line = f"{len(self.claims)} claims: " + ", ".join(f"{count} {status}" for status, count in self.counts.items())
         if not self.present:
-            return f"{line}. The raw data was not checked: run `cmlrs snapshot` to get it."
+            usual = self.folder == release_folder()
+            remedy = "run `cmlrs snapshot` to get it" if usual else "name the folder that holds the release's `eval/`"
+            return f"{line}. The raw data was not checked: {remedy}."
         return f"{line}. Problems in the release: {len(self.problems)}." if self.problems else f"{line}."
 
     def exit_code(self, strict: bool = False) -> int:
