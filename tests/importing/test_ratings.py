@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pytest
 
+from cmlrs import assess
 from cmlrs.api import load
 from cmlrs.errors import CmlrsError
 from cmlrs.paper.design import FOLDER
 from cmlrs.paper.results import paper_results
-from cmlrs.scoring.ratings import Party
+from cmlrs.scoring.ratings import OutputId, Party
 from cmlrs.study.importing.intake import import_file
 from cmlrs.study.importing.ratings import LOG_NAME, with_imported_ratings
 from cmlrs.study.loading import load_results
@@ -48,6 +49,25 @@ def test_a_rating_lapses_with_its_text_and_its_file_does_not_revive_it(study):
     assert add(study, RATINGS, ANN).lapsed == ("debt-terms/007/zebra by Ann",)
     assert scores(study) == {}
     assert add(study, RATINGS, ANN, name="second look.csv").added == 1
+
+
+def test_a_rating_lapses_with_its_document_until_it_is_renewed(study):
+    add(study, RATINGS, ANN, ["nordic-2029", *ANN[1:]])
+    (study / "filings" / "007.md").write_text("Notes of 007: EUR 750 million at 4.25%.", encoding="utf-8")
+    assert scores(study) == {("nordic-2029", "zebra", "Ann"): FOURS}
+    assert add(study, RATINGS, ANN).lapsed == ("debt-terms/007/zebra by Ann",)
+    assert add(study, RATINGS, ANN, name="second look.csv").added == 1
+    assert len(scores(study)) == 2 and not load(study).failed_ratings
+
+
+def test_saving_a_document_again_does_not_lift_an_objection(study):
+    add(study, RATINGS, [*ANN[:3], *TWOS])
+    with (study / "filings" / "007.md").open("a", encoding="utf-8") as file:
+        file.write("\n")
+    add(study, RATINGS, ["007", "zebra", "judge", *FOURS], name="judge.csv", by_model=True)
+    ruling = assess(study).gate().outputs[OutputId("debt-terms", "007", "zebra")]
+    assert ruling.verdict == "refer"
+    assert "a document has changed since Ann rated it" in ruling.reasons
 
 
 @pytest.mark.parametrize(

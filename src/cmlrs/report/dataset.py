@@ -16,7 +16,7 @@ from cmlrs.study.results import Output
 
 def script(study: StudyView) -> bytes:
     results = study.results
-    short = {attempt.output for attempt in results.scorecard.attempts if attempt.lost_repeats}
+    short = {attempt.output for attempt in results.scorecard.attempts if attempt.lost_repeats or attempt.outdated}
     data = {
         "workflows": [[name, study.workflow(name)] for name in results.workflows],
         "systems": _systems(study),
@@ -25,7 +25,7 @@ def script(study: StudyView) -> bytes:
         "rule": vars(results.rule),
         "presets": _presets(study),
         "outputs": [
-            _output(study, output) | {"lacksRepeats": output.id in short}
+            _output(study, output) | {"lostRatings": output.id in short}
             for outputs in study.outputs_by_item.values()
             for output in outputs
         ],

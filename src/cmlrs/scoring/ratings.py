@@ -55,6 +55,7 @@ class Attempt:
     digest: str | None = None  # SHA-256 of the output's text
     documents: tuple[str, ...] = ()  # SHA-256 of each of its item's files
     lost_repeats: tuple[str, ...] = ()  # the judge of each missing rating, where that judge gave it another
+    outdated: tuple[str, ...] = ()  # each rater whose rating of this text lapsed when a document changed
 
     @property
     def basis(self) -> str | None:

@@ -110,6 +110,8 @@ def _output(attempt: Attempt, ratings: Sequence[Rating], score: float | None, pa
         grounds.append(("refer", f"no rating from {listed(names, total=lacking)}"))
     if attempt.lost_repeats:
         grounds.append(("refer", f"it lacks {counted(len(attempt.lost_repeats), 'repeated rating')}"))
+    if attempt.outdated:
+        grounds.append(("refer", f"a document has changed since {listed(dict.fromkeys(attempt.outdated))} rated it"))
     if attempt.open_findings:
         grounds.append(("refer", f"the evidence check has {counted(attempt.open_findings, 'open finding')}"))
     elif attempt.open_findings is None and attempt.digest:

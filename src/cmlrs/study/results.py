@@ -10,6 +10,8 @@ from cmlrs.evidence.findings import Finding
 from cmlrs.scoring.ratings import Attempt, OutputId, Party, Rating, Scorecard
 from cmlrs.scoring.rubric import Rule, Weights
 
+OUTDATED = "a document has changed since it was rated. If the rating holds, import it again under a new file name."
+
 
 @dataclass(frozen=True, slots=True)
 class WorkflowInfo:
@@ -66,11 +68,11 @@ class Output:
             return None
         return sum(finding.is_open for finding in self.findings) + len(self.faulty_fields)
 
-    def attempt(self, documents: tuple[str, ...], lost_repeats: tuple[str, ...]) -> Attempt:
+    def attempt(self, documents: tuple[str, ...], lost_repeats: tuple[str, ...], outdated: tuple[str, ...]) -> Attempt:
         if self.text is None:
             return Attempt(self.id, self.failure)
         digest = hashlib.sha256(self.text.encode(errors="surrogatepass")).hexdigest()
-        return Attempt(self.id, None, len(self.text), self.open_findings, digest, documents, lost_repeats)
+        return Attempt(self.id, None, len(self.text), self.open_findings, digest, documents, lost_repeats, outdated)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,8 +106,13 @@ class Results:
         hashes = {(item.workflow, item.name): tuple(source.sha256 for source in item.sources) for item in self.items}
         rated = {(rating.output, rating.rater) for rating in self.ratings}
         lost = dict.fromkeys((output.id for output in self.outputs), tuple[str, ...]())
+        outdated = dict(lost)
         for failed in self.failed_ratings:
-            if (failed.output, failed.rater) in rated:
+            if failed.failure == OUTDATED:
+                outdated[failed.output] += (failed.rater,)
+            elif (failed.output, failed.rater) in rated:
                 lost[failed.output] += (failed.rater,)
-        attempts = tuple(output.attempt(hashes.get(output.id[:2], ()), lost[output.id]) for output in self.outputs)
+        attempts = tuple(
+            one.attempt(hashes.get(one.id[:2], ()), lost[one.id], outdated[one.id]) for one in self.outputs
+        )
         return Scorecard(attempts, self.ratings, self.systems, self.raters, classes, self.weights)

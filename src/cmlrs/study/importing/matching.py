@@ -57,20 +57,25 @@ def changes(
 ) -> tuple[list[ImportedRating], Receipt]:
     """The ratings that the study does not have yet, and the account of all the table's rows."""
     people = _people(results, table, found, stored, by_model)
-    digests = {attempt.output: attempt.digest for attempt in results.scorecard.attempts}
+    attempts = {attempt.output: attempt for attempt in results.scorecard.attempts}
     earlier = {entry.key: entry for entry in stored}
-    # A table of names does not say which text was rated. Importing it again must not move its scores to a new text.
+    # No table says which documents were read, and only a code says which text. Importing it again must not move its
+    # scores to new ones.
     from_this_file = {entry.rating for entry in stored if entry.source == table.path.name}
     fresh, corrected, lapsed = [], [], []
     for rating in found.ratings:
-        entry = ImportedRating(rating, digests[rating.output], people[rating.rater], table.path.name)
+        attempt = attempts[rating.output]
+        documents = attempt.documents if all(attempt.documents) else ()
+        entry = ImportedRating(rating, attempt.digest, people[rating.rater], table.path.name, documents)
         before = earlier.get(entry.key)
-        if before is None and "code" not in table.layout.required and rating in from_this_file:
-            lapsed.append(_named(rating))
-        elif before is None or (before.rating, before.person) != (rating, entry.person):
-            fresh.append(entry)
-            if before:
+        if before and before.saw(attempt.documents):
+            if (before.rating, before.person) != (rating, entry.person):
+                fresh.append(entry)
                 corrected.append(_named(rating))
+        elif rating in from_this_file and (before or "code" not in table.layout.required):
+            lapsed.append(_named(rating))
+        else:
+            fresh.append(entry)
     return fresh, Receipt(
         "ratings",
         added=len(fresh) - len(corrected),

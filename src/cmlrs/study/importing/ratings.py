@@ -14,7 +14,7 @@ from cmlrs.study.importing.columns import RowError, parse_weights, ratings_layou
 from cmlrs.study.importing.names import Spellings
 from cmlrs.study.importing.rating_rows import read_ratings
 from cmlrs.study.log import RECORDS, Log
-from cmlrs.study.results import Results
+from cmlrs.study.results import OUTDATED, FailedRating, Results
 from cmlrs.study.settings import load_settings
 from cmlrs.study.withdrawals import with_notice, withdrawn
 from cmlrs.tables.reading import Row, read_table
@@ -27,10 +27,14 @@ class ImportedRating(NamedTuple):
     digest: str | None  # of the text that was rated
     person: bool
     source: str  # the name of the file that it came from
+    documents: tuple[str, ...]  # SHA-256 of each of its item's files when it was imported; empty if unknown
 
     @property
     def key(self) -> tuple[OutputId, str | None, str, int]:
         return self.rating.output, self.digest, self.rating.rater, self.rating.repeat
+
+    def saw(self, documents: tuple[str, ...]) -> bool:
+        return self.documents in ((), documents)
 
 
 def read_scorecard(path: str | PathLike[str]) -> Scorecard:
@@ -69,24 +73,34 @@ def read_scorecard(path: str | PathLike[str]) -> Scorecard:
 
 
 def with_imported_ratings(results: Results) -> Results:
-    """The results with each imported rating whose output still has the text that was rated."""
+    """The results with each imported rating whose output still has the text that was rated.
+
+    One that was given under other documents counts as failed: were it dropped, saving a file again could lift a
+    person's objection.
+    """
     if results.folder is None:
         return results
     listed = load_settings(results.folder).withdrawn.raters
     if not (imported := stored_ratings(results.folder, listed)) and not listed:
         return results
-    digests = {attempt.output: attempt.digest for attempt in results.scorecard.attempts}
+    attempts = {attempt.output: attempt for attempt in results.scorecard.attempts}
     people = {entry.rating.rater: entry.person for entry in imported}  # The latest import decides.
-    raters, ratings = dict(results.raters), list(results.ratings)
-    for rating, digest, _, _ in imported:
-        if digests.get(rating.output) == digest:
+    raters, ratings, failed = dict(results.raters), list(results.ratings), list(results.failed_ratings)
+    for entry in imported:
+        rating, attempt = entry.rating, attempts.get(entry.rating.output)
+        if attempt and attempt.digest == entry.digest:
             # A judge may have been given the rater's name since the import.
             name = f"{rating.rater} (imported)" if rating.rater in results.raters else rating.rater
             if name not in raters:
                 raters[name] = Party(name, person=people[rating.rater])
-            ratings.append(rating if name == rating.rater else replace(rating, rater=name))
+            if entry.saw(attempt.documents):
+                ratings.append(rating if name == rating.rater else replace(rating, rater=name))
+            else:
+                failed.append(FailedRating(rating.output, name, OUTDATED, rating.repeat))
     notice, files = with_notice(results.notice, "rater", listed), (*results.files, _log(results.folder).path)
-    return replace(results, raters=raters, ratings=tuple(ratings), notice=notice, files=files)
+    return replace(
+        results, raters=raters, ratings=tuple(ratings), failed_ratings=tuple(failed), notice=notice, files=files
+    )
 
 
 def stored_ratings(folder: Path, withdrawn_raters: Sequence[str]) -> list[ImportedRating]:
@@ -98,7 +112,8 @@ def stored_ratings(folder: Path, withdrawn_raters: Sequence[str]) -> list[Import
             for row in record["ratings"]:
                 output = OutputId(row["workflow"], row["item"], row["system"], row["repeat"])
                 rating = Rating(output, row["rater"], tuple(row["scores"]), tuple(row["reasons"]), row["rating_repeat"])
-                entry = ImportedRating(rating, row["digest"], row["person"], record["source"])
+                documents = tuple(row.get("documents", ()))
+                entry = ImportedRating(rating, row["digest"], row["person"], record["source"], documents)
                 latest.pop(entry.key, None)
                 latest[entry.key] = entry
         except (KeyError, TypeError, ValueError) as error:
@@ -113,8 +128,8 @@ def store_ratings(folder: Path, imported: Sequence[ImportedRating]) -> None:
     rows = [
         rating.output._asdict()
         | {"digest": digest, "rater": rating.rater, "person": person, "rating_repeat": rating.repeat}
-        | {"scores": rating.scores, "reasons": rating.reasons}
-        for rating, digest, person, _ in imported
+        | {"scores": rating.scores, "reasons": rating.reasons, "documents": documents}
+        for rating, digest, person, _, documents in imported
     ]
     with _log(folder) as log:
         log.append({"source": imported[0].source, "ratings": rows})

@@ -17,7 +17,7 @@ class Receipt:
     models: tuple[str, ...] = ()
     corrected: tuple[str, ...] = ()  # each rating that replaced an earlier one
     unrated: tuple[str, ...] = ()  # the place of each row without scores
-    lapsed: tuple[str, ...] = ()  # each rating that was left out, since it was given to an earlier text
+    lapsed: tuple[str, ...] = ()  # each rating that was left out, since it was given to an earlier text or document
     empty: tuple[str, ...] = ()  # each output without text, which counts as a failure
     ignored: tuple[str, ...] = ()  # other columns in a table of outputs, one of which may be the one that was meant
 
@@ -30,7 +30,9 @@ class Receipt:
             "Rated by models": self.models,
             "Corrected": self.corrected,
             "Not rated": self.unrated,
-            "Left out, as the output has changed since this file rated it": self.lapsed,
+            "Left out, as the output or a document changed after this file rated it (rename the file if they hold)": (
+                self.lapsed
+            ),
             "Empty, and so counted as failures": self.empty,
             "Columns not read": self.ignored,
         }
