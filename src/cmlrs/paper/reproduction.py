@@ -51,6 +51,7 @@ def rebuild(folder: Path, example: Results) -> Reproduction:
     filings = read_filings(folder)
     entries, results = catalogue(folder, filings), paper_results(folder)
     reanalysis = reanalyse(folder, results, filings, entries)
+    del filings  # The vocabulary, loaded next, takes their place in memory.
     done = Reproduction(verification, example, folder, _with_lengths(results, entries), entries, reanalysis)
     try:
         return replace(done, inputs=rebuild_inputs(folder))

@@ -13,6 +13,12 @@ HOW_TO_GET = (
     "or from https://quarto.org/docs/get-started/, then run the command again."
 )
 
+_DEFAULTS = {
+    "SOURCE_DATE_EPOCH": "0",
+    # Quarto allows itself an 8 GB heap, and so collects late. Our projects do not grow with a study, and fit in 160 MB.
+    "QUARTO_DENO_V8_OPTIONS": "--max-old-space-size=512,--max-heap-size=512",
+}
+
 
 def find() -> str:
     """The Quarto beside this interpreter, else the one on the PATH."""
@@ -32,7 +38,7 @@ def render(folder: Path, *arguments: str) -> None:
         done = subprocess.run(
             command,
             cwd=folder,
-            env={"SOURCE_DATE_EPOCH": "0"} | variables | {"NO_COLOR": "1"},
+            env=_DEFAULTS | variables | {"NO_COLOR": "1"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
