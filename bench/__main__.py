@@ -1,11 +1,13 @@
 """Run the named benchmarks, or all of them, and exit 1 if a target is missed."""
 
-import pkgutil
 import subprocess
 import sys
 from importlib import import_module
 
-import bench
+TOPICS = (
+    *("verify", "reproduce", "reading", "check", "accuracy", "passages"),
+    *("run", "importing", "stats", "weights", "report", "export"),
+)
 
 
 def report(topic):
@@ -21,10 +23,10 @@ def report(topic):
 
 
 def main(topics):
+    if unknown := [topic for topic in topics if topic not in TOPICS]:
+        sys.exit(f"There is no benchmark named {', '.join(unknown)}. Choose from: {', '.join(TOPICS)}.")
     if len(topics) == 1:
         return report(topics[0])
-    names = [module.name for module in pkgutil.iter_modules(bench.__path__) if module.name != "__main__"]
-    topics = topics or [name for name in names if hasattr(import_module(f"bench.{name}"), "measure")]
     # A process a topic: a child's peak memory starts from its parent's, which must therefore stay small.
     failed = [topic for topic in topics if subprocess.run([sys.executable, "-m", "bench", topic]).returncode]
     print(f"\nMissed a target or failed: {', '.join(failed)}" if failed else "\nEvery target is met.")
@@ -32,4 +34,4 @@ def main(topics):
 
 
 if __name__ == "__main__":
-    sys.exit(not main(sys.argv[1:]))
+    sys.exit(not main(sys.argv[1:] or TOPICS))
