@@ -53,6 +53,7 @@ $(UV):
 .venv/installed: requirements.lock pyproject.toml | $(UV)
 	$(UV) pip install -q -p .venv --compile-bytecode --require-hashes -r requirements.lock
 	$(UV) pip install -q -p .venv --no-deps --no-build-isolation -e .
+	$(BIN)/python -m compileall -q src
 	@touch $@
 
 # Quarto comes from the PATH, else from conda-forge, else from PyPI (whose package downloads it from GitHub).

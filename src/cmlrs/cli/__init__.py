@@ -1,5 +1,6 @@
 """The `cmlrs` command. Each module here holds one `command`, and imports the package only when it runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -65,3 +66,4 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Commands make many small records and few cycles, so frequent collections find nothing.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # Nor is it worth taking them apart at the end.

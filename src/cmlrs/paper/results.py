@@ -1,8 +1,10 @@
 """The release, loaded as the study `eval/paper`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from cmlrs.documents.document import Document
 from cmlrs.errors import CmlrsError, IncompleteError
 from cmlrs.paper import corpus
 from cmlrs.paper.design import load_design
@@ -32,12 +34,13 @@ def paper_results(folder: Path, *, checked: bool = True) -> Results:
     release, design = read_release(folder), load_design()
     for problem in release.problems:
         raise CmlrsError(problem.cause, "Run `cmlrs snapshot` to restore it.", folder / problem.file, problem.line)
-    items = tuple(
-        Item(code, name, _sources(folder, code, name), query_of(folder, code, name))
+    shown = {
+        (code, name): corpus.shown_documents(folder, code, name)
         for code, workflow in design.workflows.items()
         for name in workflow.items
-    )
-    findings = findings_of(release) if checked else {}
+    }
+    items = tuple(Item(*item, _sources(folder, shown[item]), query_of(folder, *item)) for item in shown)
+    findings = findings_of(release, shown) if checked else {}
     return Results(
         title="The CM-LRS paper",
         workflows={
@@ -59,7 +62,7 @@ def paper_results(folder: Path, *, checked: bool = True) -> Results:
     )
 
 
-def _sources(folder: Path, workflow: str, item: str) -> tuple[Source, ...]:
+def _sources(folder: Path, documents: Mapping[str, Document]) -> tuple[Source, ...]:
     return tuple(
         Source(
             document.name,
@@ -69,5 +72,5 @@ def _sources(folder: Path, workflow: str, item: str) -> tuple[Source, ...]:
             url=edgar_url(folder, name),
             warnings=tuple(warning.message for warning in document.warnings),
         )
-        for name, document in corpus.shown_documents(folder, workflow, item).items()
+        for name, document in documents.items()
     )
