@@ -44,6 +44,15 @@ def rated(study, skip=0):
     return book
 
 
+def test_importing_a_workbook_again_does_not_move_its_scores_to_a_changed_document(study, tmp_path):
+    rated(study).save(path := tmp_path / "ann.xlsx")
+    import_file(study, path)
+    (study / "filings" / "007.md").write_text("Notes of 007: EUR 750 million at 4.25%.", encoding="utf-8")
+    receipt = import_file(study, path)
+    assert (receipt.added, receipt.unchanged, len(receipt.lapsed)) == (0, 4, 2)
+    assert import_file(study, path.rename(tmp_path / "renewed.xlsx")).added == 2
+
+
 @pytest.mark.parametrize("form", ["xlsx", "csv"])
 def test_a_filled_workbook_imports_to_the_right_systems(study, tmp_path, form):
     book, path = rated(study), tmp_path / f"ann.{form}"

@@ -91,6 +91,39 @@ def test_a_sign_off_lapses_when_a_source_changes_and_returns_with_it(cli, tmp_pa
     assert cli("gate", tmp_path).exit_code == 0
 
 
+@pytest.mark.parametrize(
+    ("target", "part"), [("acme/house", "outputs"), ("terms/house", "workflows"), ("house", "systems")]
+)
+def test_a_rejection_is_lifted_by_a_new_output_and_not_by_saving_a_source(cli, tmp_path, target, part):
+    def ruling_once_rated_again(name):
+        ratings = write_csv(tmp_path / name, [rate(item, "house", "Ann", 5, "terms") for item in items])
+        assert cli("import", tmp_path, ratings).exit_code == 0
+        rulings = json.loads(cli("gate", tmp_path, "--json").stdout)[part]
+        ruling = rulings["house"] if part == "systems" else rulings[0]
+        return ruling["verdict"], bool(ruling["lapsed"])
+
+    def add_outputs(text):
+        rows = "".join(f"{item},house,{text}\n" for item in items)
+        (tmp_path / "outputs.csv").write_text(f"item,system,output\n{rows}", encoding="utf-8")
+        assert cli("import", tmp_path, tmp_path / "outputs.csv").exit_code == 0
+
+    keyed_study(cli, tmp_path, "Law: English")
+    items, source = ["acme", *(f"acme{number}" for number in range(6))], (tmp_path / "acme.txt").read_bytes()
+    for item in items:
+        (tmp_path / f"{item}.txt").write_bytes(source)
+    (tmp_path / "study.toml").write_text('[[tasks]]\nworkflow = "terms.toml"\ndocuments = "*.txt"', encoding="utf-8")
+    add_outputs("Law: English")
+    assert ruling_once_rated_again("first.csv") == ("pass", False)
+    assert cli("sign", tmp_path, target, "fail", "--by", "Cy", "--reason", "Too thin").exit_code == 0
+
+    (tmp_path / "acme.txt").write_bytes(source + b"\n")
+    assert ruling_once_rated_again("second.csv") == ("refer", True)
+    assert cli("gate", tmp_path).exit_code == 3
+
+    add_outputs("Law: English law")
+    assert ruling_once_rated_again("third.csv") == ("pass", True)
+
+
 def test_the_gate_of_an_unrated_study_points_to_the_run_and_not_to_signing(cli, tmp_path):
     keyed_study(cli, tmp_path, "Law: English")
     (tmp_path / "records" / "imported-ratings.jsonl").unlink()

@@ -121,7 +121,8 @@ def _output(attempt: Attempt, ratings: Sequence[Rating], score: float | None, pa
             grounds.append(("refer", f"{rater}{'' if rater in raters else ' (a person)'}: {'; '.join(found)}"))
 
     verdict, reasons = _weigh(grounds, "every rating clears the rule")
-    return Ruling(str(attempt.output), verdict, verdict, reasons, score, attempt.basis, split=split)
+    target = str(attempt.output)
+    return Ruling(target, verdict, verdict, reasons, score, attempt.basis, split=split, text_digest=attempt.digest)
 
 
 def _workflow(target: str, outputs: Mapping[OutputId, Ruling], estimate: Estimate, rule: Rule) -> Ruling:
@@ -174,12 +175,18 @@ def _group(
     grounds: Sequence[Ground],
     otherwise: str,
     estimate: Estimate,
-    members: Iterable[Ruling],
+    members: Collection[Ruling],
     counts: Counter[Verdict],
 ) -> Ruling:
     verdict, reasons = _weigh(grounds, otherwise)
     # Rejections are part of what was signed, so that a later one is not buried under an earlier sign-off of the group.
-    contents = sorted(f"{one.target}\0{one.digest or ''}\0{one.is_rejected}\0" for one in members)
-    digest = hashlib.sha256("".join(contents).encode(errors="surrogatepass")).hexdigest()
+    digest = _digest(f"{one.target}\0{one.digest or ''}\0{one.is_rejected}\0" for one in members)
+    texts = _digest(f"{one.target}\0{one.text_digest or ''}\0" for one in members)
     tally = {verdict: counts[verdict] for verdict in VERDICTS}
-    return Ruling(target, verdict, verdict, reasons, estimate.mean, digest, estimate.low, estimate.high, tally)
+    return Ruling(
+        target, verdict, verdict, reasons, estimate.mean, digest, estimate.low, estimate.high, tally, text_digest=texts
+    )
+
+
+def _digest(parts: Iterable[str]) -> str:
+    return hashlib.sha256("".join(sorted(parts)).encode(errors="surrogatepass")).hexdigest()

@@ -29,6 +29,7 @@ class Decision:
     reason: str
     digest: str  # of the output and its documents, or of all those that the target then held
     computed: Verdict  # what the gate said at the time
+    text_digest: str = ""  # of the same outputs without their documents; empty if unknown
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,7 @@ class Ruling:
     high: float | None = None
     counts: Mapping[Verdict, int] = field(default_factory=dict)  # of a group's outputs
     split: bool = False  # an output that some of its ratings clear and some do not
+    text_digest: str | None = None
     decision: Decision | None = None  # the latest
     lapsed: str | None = None  # why `decision` no longer counts
 
@@ -57,7 +59,11 @@ class Ruling:
             return self
         if decision.digest != self.digest:
             changed = "an output, a document or a person's rejection in it" if self.counts else "the output or a source"
-            return replace(self, decision=decision, lapsed=f"{changed} has changed since")
+            ruling = replace(self, decision=decision, lapsed=f"{changed} has changed since")
+            # Saving a document again must not ship the very text that a person rejected.
+            if (decision.verdict, decision.text_digest, self.computed) == ("fail", self.text_digest, "pass"):
+                return replace(ruling, verdict="refer", computed="refer", reasons=("a person rejected the same text",))
+            return ruling
         if decision.verdict == "pass" and worst([self.computed, decision.computed]) != decision.computed:
             lapsed = f"the gate said {decision.computed} then, and says {self.computed} now"
             return replace(self, decision=decision, lapsed=lapsed)

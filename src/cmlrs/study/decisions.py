@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +13,7 @@ from cmlrs.study.config import nearest
 from cmlrs.study.log import RECORDS, Log, locked
 
 _KEYS = tuple(field.name for field in fields(Decision))
+_REQUIRED = tuple(field.name for field in fields(Decision) if field.default is MISSING)
 
 
 def decisions_path(folder: Path) -> Path:
@@ -23,12 +24,13 @@ def read_decisions(folder: Path | None) -> tuple[Decision, ...]:
     """Every decision ever recorded, oldest first."""
     if folder is None:
         return ()
-    log, decisions = Log(decisions_path(folder), _KEYS), []
+    log, decisions = Log(decisions_path(folder), _REQUIRED), []
     for line, record in enumerate(log, 1):
-        all_text = all(isinstance(record[key], str) for key in _KEYS)
+        values = {key: record[key] for key in _KEYS if key in record}
+        all_text = all(isinstance(value, str) for value in values.values())
         if not all_text or record["verdict"] not in ("pass", "fail") or record["computed"] not in VERDICTS:
             raise CmlrsError("this decision is damaged", "Delete that line, and sign again.", log.path, line)
-        decisions.append(Decision(**{key: record[key] for key in _KEYS}))
+        decisions.append(Decision(**values))
     return tuple(decisions)
 
 
@@ -64,6 +66,15 @@ def record_decisions(
     if not by.strip() or not reason.strip():
         raise CmlrsError("a decision needs a name and a reason", "Give both --by and --reason.")
     signature = {"verdict": verdict, "by": by.strip(), "reason": reason.strip()}
-    records = [{"target": one.target, **signature, "digest": one.digest, "computed": one.computed} for one in rulings]
+    records = [
+        {
+            "target": one.target,
+            **signature,
+            "digest": one.digest,
+            "text_digest": one.text_digest,
+            "computed": one.computed,
+        }
+        for one in rulings
+    ]
     with locked(folder), Log(decisions_path(folder)) as log:
         log.append(*records)
