@@ -1,4 +1,4 @@
-"""`cmlrs export` and `cmlrs audit`, beside `cmlrs gate`, which loads and gates the same study and writes nothing."""
+"""A study from `cmlrs init` to `cmlrs audit`, beside `cmlrs gate`, which loads and gates it and writes nothing."""
 
 import random
 import tempfile
@@ -39,8 +39,11 @@ def _study(folder: Path, outputs: int) -> Path:
 
 def _rows(name: str, study: Path, times: int) -> Iterator[Row]:
     cmlrs.run(study)
+    target = str(cmlrs.load(study, checked=False).outputs[0].id)
     commands = {
         "gate (baseline)": ("gate", study),
+        "show": ("show", study, target),
+        "sign": ("sign", study, target, "pass", "--by", "Ann", "--reason", REASON),
         "export": ("export", study),
         "export --audit": ("export", study, "--audit"),
         "export --rater": ("export", study, "--rater", "Ann"),
@@ -50,8 +53,12 @@ def _rows(name: str, study: Path, times: int) -> Iterator[Row]:
         usage = run(CMLRS, *arguments, times=times, ok=(0, 1, 3) if arguments[0] == "gate" else (0,))
         yield Row(f"cmlrs {label}, {name}", usage.cpu, "CPU s")
     calls = {
+        "load": lambda: cmlrs.load(study),
+        "assess().sign": lambda: cmlrs.assess(study).sign([target], "pass", "Ann", REASON),
         "frames": lambda: exporting.frames(study),
         "export_dataset": lambda: exporting.export_dataset(study),
+        "export_pack (less Quarto's time)": lambda: exporting.export_pack(study),
+        "export_workbooks": lambda: exporting.export_workbooks(study, ["Bo"], Path(tempfile.mkdtemp(dir=study))),
         "check_pack": lambda: check_pack(study / "audit"),
     }
     for label, call in calls.items():
@@ -60,7 +67,9 @@ def _rows(name: str, study: Path, times: int) -> Iterator[Row]:
 
 def measure() -> Iterable[Row]:
     with tempfile.TemporaryDirectory() as scratch:
-        start_study(example := Path(scratch, "example"))
+        yield Row("cmlrs init", run(CMLRS, "init", Path(scratch, "first"), times=1).cpu, "CPU s")
+        example = Path(scratch, "example")
+        yield Row("cmlrs.start_study", cpu_seconds(lambda: start_study(example), times=1), "CPU s")
         yield from _rows("the example", example, times=3)
         for outputs in (1_000, 10_000):
             yield from _rows(f"{outputs:,} outputs", _study(Path(scratch, str(outputs)), outputs), times=1)
