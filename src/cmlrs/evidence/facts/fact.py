@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from cmlrs.evidence.facts import cell_periods
 from cmlrs.evidence.parse import vocabulary
 from cmlrs.evidence.parse.figures import Figure, figures_between
 from cmlrs.evidence.parse.markup import blank
-from cmlrs.evidence.parse.periods import NO_PERIOD, Period, PeriodMention, period_of, periods_in
+from cmlrs.evidence.parse.periods import NO_PERIOD, Period, PeriodMention, periods_in
 from cmlrs.evidence.parse.phrases import Link, Phrase, read_phrases
 from cmlrs.evidence.parse.statements import Span, Statement
-from cmlrs.evidence.parse.tables import BALANCE
-from cmlrs.evidence.parse.words import LIGHT, NO_TERMS, Terms, series_years, stems, terms
+from cmlrs.evidence.parse.words import LIGHT, NO_TERMS, Terms, series_years, stems, terms, without_riders
 
 if TYPE_CHECKING:
     from cmlrs.evidence.source import Source
@@ -108,12 +108,6 @@ _QUALIFIER = re.compile(
 )
 _CEILING = re.compile(r"\b(?:up to|maximum|not exceed)\b")
 _UNITS_NOTE = re.compile(r"(?i)\([^()]*(?:thousands|millions|billions|unaudited)[^()]*\)")
-_RIDER = re.compile(
-    r"(?i)(?:[,(—–]|\s-)\s*(?:net of|less|including|inclusive|at cost|\$[\d. ]+ par|par value|note \d|see )[^:]*"
-    r"|\([^()]{30,}\)"
-)
-_MATURES = re.compile(r"(?i)\b(?:due|matur\w+|expir\w+)\b(?! to)")
-_OPENING = re.compile(r"(?i)\bbeginning (?:balance|of (?:the )?(?:fiscal )?(?:period|year|quarter))|\bopening balance")
 _DASH = re.compile(r"\s*[$€£]?\s*[—–-]{1,2}\s*%?\s*")
 _OFFERING = "total principal of the offering"
 _TOTAL, _MAXIMUM = stems("total"), stems("maximum")
@@ -152,7 +146,7 @@ def qualifiers_of(words: str) -> Qualifiers:
 @lru_cache(maxsize=8192)
 def row_terms(label: str) -> Terms:
     """What a row is called, without such riders as "net of allowances of $5"."""
-    return terms(_RIDER.sub("", label)) or terms(label)
+    return terms(without_riders(label)) or terms(label)
 
 
 @lru_cache(maxsize=4096)
@@ -204,7 +198,7 @@ def _cell(figure: Figure, statement: Statement) -> Fact:
         wording,
         name or (_TOTAL if statement.place and not row else NO_TERMS),
         frame,
-        _cell_period(column, row, parent),
+        cell_periods.of_cell(column, row, parent),
         qualifiers=_nearest_qualifiers(row, column, parent),
         is_change=is_change,
         is_alone=True,
@@ -218,16 +212,6 @@ def _cell(figure: Figure, statement: Statement) -> Fact:
 @lru_cache(maxsize=4096)
 def _is_change_heading(words: str) -> bool:
     return _CHANGE_HEADING.search(words) is not None
-
-
-@lru_cache(maxsize=4096)
-def _cell_period(column: str, row: str, parent: str) -> Period:
-    own, theirs = NO_PERIOD if _MATURES.search(row) else period_of(_RIDER.sub("", row)), period_of(column)
-    is_dated = theirs.month and theirs.year  # Under such a column, any other date in a row is a maturity.
-    if own.month and own.year and (BALANCE.match(row) if is_dated else len(terms(row)) < 4):
-        return own
-    period = theirs.within(own if not theirs.year or not own.year else NO_PERIOD).within(period_of(parent))
-    return period.opening if _OPENING.search(row) else period
 
 
 @lru_cache(maxsize=4096)
@@ -257,7 +241,9 @@ def _in_sentence(text: str, statement: Statement, figures: list[Figure]) -> Iter
     start = statement.start
     sentence = text[start : statement.end]
     periods = [
-        each for each in periods_in(sentence) if not _MATURES.search(sentence, max(each.start - 24, 0), each.start)
+        each
+        for each in periods_in(sentence)
+        if not cell_periods.MATURES.search(sentence, max(each.start - 24, 0), each.start)
     ]
     frame = terms(sentence) | terms(statement.lead) | terms(statement.row) | terms(statement.column)
     has_quantity = any(figure.is_quantity for figure in figures)
@@ -334,7 +320,7 @@ def _in_phrase(
     is_change = phrase.is_change
     if statement.in_table and (is_first or not name):
         name, wording = name | terms(statement.row), f"{statement.row} {wording}".strip()
-        period = period.within(_cell_period(statement.column, statement.row, statement.lead))
+        period = period.within(cell_periods.of_cell(statement.column, statement.row, statement.lead))
         is_change = is_change or _is_change_heading(statement.column)
     qualifiers = _nearest_qualifiers(phrase.after, phrase.before, wording, statement.column)
     fact = Fact(

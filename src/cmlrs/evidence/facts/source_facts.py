@@ -8,13 +8,12 @@ from functools import cached_property
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
-from cmlrs.evidence.facts import cell_units
+from cmlrs.evidence.facts import cell_periods, cell_units
 from cmlrs.evidence.facts.calendar import Calendar, read_calendar
 from cmlrs.evidence.facts.fact import Fact, column_terms, read_facts, row_terms
 from cmlrs.evidence.parse import numerals
 from cmlrs.evidence.parse.dates import MONTH_NAMES, Day
 from cmlrs.evidence.parse.figures import DAYS, Figure, fractional_figures
-from cmlrs.evidence.parse.periods import period_of
 from cmlrs.evidence.parse.rounding import bounds
 from cmlrs.evidence.parse.statements import Statement
 from cmlrs.evidence.parse.words import LIGHT, NO_TERMS, SUBJECTS, Terms, stems, terms
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
     from cmlrs.evidence.arithmetic.values import Value
 
 _ROW = re.compile(r"\n\|(?: +\|){0,2} ([^|\n]{0,200})\|([^\n]*)")
-_AS_OF = re.compile(r"(?i:as (?:of|at)|at )")
 _HEADING_ENDS = re.compile(r",?\s*[|\n(]|,\s*[A-Z]")
 _MOST_CODES = 24
 _MOST_ROWS, _MOST_SENTENCES = 16, 5  # that are read for one label
@@ -142,18 +140,7 @@ class SourceFacts:
     def _completed(self, fact: Fact) -> Fact:
         """Add what the rest of the source says: the units, the caption's period, and the XBRL tag."""
         source, figure = self.source, fact.figure
-        if (
-            fact.is_cell and fact.is_change and not fact.period.year
-        ):  # A change is dated by the columns that it compares.
-            columns = [
-                period_of(cell.column) for cell in source.layout.in_line(figure.start) if cell.start < figure.start
-            ]
-            if alike := [each for each in columns if each.year and fact.period.months in (0, each.months)]:
-                fact = fact._replace(period=max(each for each in alike if each.months == alike[-1].months))
-        if fact.is_cell and not (fact.period.year and fact.period.month and fact.period.months):
-            caption = period_of(fact.statement.heading.partition("\n")[0], only=True)
-            is_instant = _AS_OF.match(fact.statement.column) is not None
-            fact = fact._replace(period=fact.period.within(caption._replace(months=0) if is_instant else caption))
+        fact = fact._replace(period=cell_periods.in_source(fact, source))
         if figure.days and not figure.days[0].year and _HEADING_ENDS.match(source.text, figure.end):
             # A table's heading gives the day once, and the years on the line below.
             years = re.findall(r"\b20\d\d\b", source.text[figure.end : figure.end + _HEADING_REACH])

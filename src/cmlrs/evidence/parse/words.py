@@ -28,6 +28,10 @@ _NAMED_AFTER = re.compile(
 )
 _NAMED_BEFORE = re.compile(r"(?i:\b(?:due|maturing|series)\s+(?:in\s+)?(?:[a-z]{3,9}\s+(?:\d\d?,\s+)?)?)\Z")
 _BUY_BACK = re.compile(r"\b(?:buy|buys|buying|bought)((?: \w+){0,3}?) back\b")  # "buy the notes back"
+_RIDER = re.compile(
+    r"(?i)(?:[,(—–]|\s-)\s*(?:net of|less|including|inclusive|at cost|\$[\d. ]+ par|par value|note \d|see )[^:]*"
+    r"|\([^()]{30,}\)"
+)
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
@@ -94,6 +98,11 @@ def terms(text: str) -> Terms:
     kept = (stem(word) for word in words if word not in vocabulary.FILLER and len(word) > 1 and word.isalpha())
     found = _LINE_ITEMS([word for word, _ in groupby(kept)])  # "income (loss)" is one word twice
     return frozenset([*found, *series_years(text).values()] if "20" in text else found)
+
+
+def without_riders(label: str) -> str:
+    """A row's label without such riders as "net of allowances of $5"."""
+    return _RIDER.sub("", label)
 
 
 def series_years(text: str) -> dict[int, str]:
