@@ -4,7 +4,6 @@ import re
 from typing import TYPE_CHECKING
 
 from cmlrs.evidence.facts.fact import Fact
-from cmlrs.evidence.parse.figures import Figure
 from cmlrs.evidence.parse.periods import Period
 from cmlrs.evidence.parse.units import Units, declared_units
 from cmlrs.evidence.parse.words import stems, terms
@@ -13,20 +12,16 @@ from cmlrs.evidence.source import Source
 if TYPE_CHECKING:
     from cmlrs.documents.xbrl import Tag
 
-_PER_UNIT = stems("pershare eps price ratio rate taxrate margin days yield")
+PER_UNIT = stems("pershare eps price ratio rate taxrate margin days yield")
 _PER_SHARE = stems("pershare eps")
 _RATES = stems("ratio rate taxrate margin yield return mix")
-_COUNTS = stems("stock employee store unit option vessel")
+COUNTS = stems("stock employee store unit option vessel")
 _SHARES = re.compile(r"(?i)\b(?:shares|weighted[- ]average(?! (?:\w+ ){0,3}(?:price|value)))\b")
 _UNSCALED_WORDS = re.compile(r"(?i:\bper\b|\bnumber of\b|\bactual\b)")
 _PERCENT_WORDS = re.compile(r"(?i:%|percent)")
 _EXCEPTIONS = re.compile(r"(?i:\bexcept\b[^)]*)")  # in a note on units, which names what the column is not
 _SHARES_IN = re.compile(
     r"(?i)\bshares?(?: amounts| data)?,? (?:which )?(?:are )?(?:reflected |shown )?in (thousands|millions)"
-)
-_AFTER = re.compile(
-    r" ?\((?:in |\$ ?in |USD )?(?:thousands|millions|billions)(?: of (?:US ?)?(?:dollars|USD))?\)"
-    r"| in (?:thousands|millions)\b"
 )
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _MORE_THAN_ANY_COUNT, _LEAST_IN_FULL = 1e11, 1e6
@@ -73,35 +68,6 @@ def with_tag(fact: Fact, tag: "Tag") -> Fact:
     )
 
 
-def in_draft(fact: Fact, text: str) -> Fact:
-    """A draft's figure with the units of its column, its row, or the note just after it."""
-    figure, units = fact.figure, fact.statement.units
-    if figure.kind not in ("amount", "number") or figure.scale:
-        return fact
-    if note := _AFTER.match(text, figure.end):
-        scale = declared_units(note[0]).scale or 1.0
-        # "$1,469,502,000 (in thousands)" has been multiplied out already.
-        return (
-            fact
-            if figure.text.endswith(",000") and figure.printed >= 1e6
-            else fact._replace(figure=_scaled(figure, scale))
-        )
-    if not fact.is_cell:
-        return fact
-    if units.percent and figure.kind == "number":
-        return fact._replace(figure=figure._replace(kind="percent"))
-    is_per_unit = not _PER_UNIT.isdisjoint(fact.name | terms(fact.statement.column))
-    is_declared = units.scale or declared_units(f"{fact.statement.row} {fact.statement.column}").currency
-    if units.currency and is_declared and figure.kind == "number" and not is_per_unit and _COUNTS.isdisjoint(fact.name):
-        figure = figure._replace(kind="amount", currency=units.currency)
-    is_scaled = units.scale and not is_per_unit and (_COUNTS.isdisjoint(fact.name) or not units.currency)
-    return fact._replace(figure=_scaled(figure, units.scale or 1.0) if is_scaled else figure)
-
-
-def _scaled(figure: Figure, scale: float) -> Figure:
-    return figure._replace(value=figure.value * scale, step=figure.step * scale, scale=scale)
-
-
 def _kinds(fact: Fact, units: Units) -> tuple[str, ...]:
     if fact.figure.kind == "amount":
         return ("amount",)
@@ -129,20 +95,20 @@ def _scales(fact: Fact, source: Source, units: Units) -> tuple[float, ...]:
     if is_shares and figure.step != 0.01 and (own := _SHARES_IN.search(statement.heading)):
         return (declared_units(f"in {own[1]}").scale or 1.0, *declared)
     if (not _PER_SHARE.isdisjoint(fact.name) and not is_shares) or (
-        figure.step == 0.01 and not _PER_UNIT.isdisjoint(named)
+        figure.step == 0.01 and not PER_UNIT.isdisjoint(named)
     ):
         return (1.0,) if figure.step < 1 else (1.0, *declared)
     if not units.scale:
         if figure.printed >= 1e6 or figure.step == 0.01:
             return (1.0, *declared)
         return (*declared, 1.0) if declared else (1.0, 1e3, 1e6)
-    if not _COUNTS.isdisjoint(named):
+    if not COUNTS.isdisjoint(named):
         if figure.printed * units.scale >= _MORE_THAN_ANY_COUNT and figure.kind == "number" and is_shares:
             return (1e3, 1.0) if units.scale == 1e6 and figure.printed * 1e3 < _MORE_THAN_ANY_COUNT else (1.0,)
         return (*declared, 1.0, 1e3) if units.scale == 1e6 else (*declared, 1.0)
     if figure.step < 0.1:
         return (1.0, *declared)
-    is_exempt = not _PER_UNIT.isdisjoint(named) or _UNSCALED_WORDS.search(statement.row + statement.column)
+    is_exempt = not PER_UNIT.isdisjoint(named) or _UNSCALED_WORDS.search(statement.row + statement.column)
     return (*declared, 1.0) if is_exempt else declared
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
-from cmlrs.evidence.facts import cell_units, inheritance
+from cmlrs.evidence.facts import draft_units, inheritance
 from cmlrs.evidence.facts.fact import Fact, read_facts
 from cmlrs.evidence.parse import markup, numerals, references
 from cmlrs.evidence.parse.figures import COUNTED
@@ -62,7 +62,7 @@ class Draft:
         comma = numerals.uses_decimal_comma(self.text)
         read = (read_facts(self.text, statement, comma) for statement in self.statements)
         facts = [
-            [inheritance.with_series(cell_units.in_draft(fact, self.text), self.text) for fact in own] for own in read
+            [inheritance.with_series(draft_units.in_draft(fact, self.text), self.text) for fact in own] for own in read
         ]
         self.facts = list(inheritance.with_periods(self.text, self.statements, facts, question))  # by statement
         noted = f"{plain}\n{question}"
