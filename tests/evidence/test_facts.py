@@ -182,7 +182,7 @@ def test_a_series_of_notes_is_no_period():
 
 
 def test_a_filing_shows_its_own_calendar():
-    assert read_calendar(INTERIM.text) == Calendar(1, (-1,))
+    assert read_calendar(INTERIM.text)[:2] == (1, (-1,))
 
 
 @given(st.integers(1, 12), st.sampled_from([0, -1]), st.integers(2000, 2040), st.integers(1, 4))

@@ -4,24 +4,35 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from cmlrs.evidence.parse.periods import EARLY_DAYS, YEAR_TO_DATE, Period, period_of
+from cmlrs.evidence.parse.periods import EARLY_DAYS, NO_PERIOD, YEAR_TO_DATE, Period, period_of
 
-_ENDED = re.compile(
-    r"(?i:((?:three|six|nine|twelve|\d\d)[ -](?:month|week)s?|years?)(?: periods?)? end(?:ed|ing))"
-    r"(?=(?: ?\|[^\n]*\n\|[^|\n]*\|)?\s([A-Z][A-Za-z]+\.?\s\d\d?(?:,\s20\d\d)?))"  # In a table the date may be below.
+_ENDED = re.compile(r"(?:nded|NDED|nding)\b(?: on)?")
+_LENGTH = re.compile(
+    r"(?i:((?:three|six|nine|twelve|thirteen|\d\d?)[\s-](?:month|week)s?|years?|quarter)(?:s|ly)?(?:\speriods?)?)\s+[Ee]\Z"
 )
+_DAY = r"([A-Z][A-Za-z]{2,8}\.?(?:\s+\d\d?|(?=\s20\d\d))|\d\d?\s[A-Z][a-z]{2,8})\b(?:\s?,?\s+(20\d\d))?"
+_END = re.compile(rf":?\s+{_DAY}")
+# In a table the day, the year or both are in the rows below.
+_END_BELOW = re.compile(rf"[^\n]{{0,600}}\n[^\n\d]{{0,80}}?(?<![A-Za-z]){_DAY}")
+_YEARS_BELOW = re.compile(r"[^\n]{0,600}\n([^\n]{0,300})")
+_YEAR = re.compile(r"\b20\d\d\b")
+_COVER = re.compile(r"(?i:for\s+the\s+(?:fiscal\s+year|quarterly\s+period)\s+e)\Z")
 _FISCAL = re.compile(r"[Ff]iscal\s(?:[Yy]ear\s)?(20\d\d)")
 _YEAR_END = r"end(?:ed|ing) (?:on )?(?:Jan|Feb|Mar)\w* \d\d?, (20\d\d)"
 _PAIRED = re.compile(
     rf"{_FISCAL.pattern}[^.\d\n]{{0,40}}{_YEAR_END}|years? {_YEAR_END}[ (“\",]{{1,4}}(?:or |as )?{_FISCAL.pattern}"
 )
-_OPENING = 150_000  # characters in which a filing shows its calendar
+_OPENING, _FRONT = 150_000, 6000  # characters in which a filing names its fiscal years, and of its cover
+_OFTEN = 0.15  # of the mentions of the period that is mentioned most
+_FEWEST_MENTIONS = 3  # Fewer may only be a reference to the last annual report.
+_LATE_DAY = 22
 
 
 class Calendar(NamedTuple):
     last_month: int = 12
     # What to add to the year in which a fiscal year ends to get its name. Where the filing does not show it, both.
     offsets: tuple[int, ...] = (0,)
+    reported: Period = NO_PERIOD  # the latest period that it reports on: a 10-Q's quarter, or a 10-K's year
 
     def end_of(self, period: Period) -> int | None:
         """The month in which a period ends, counted from year 0."""
@@ -79,29 +90,69 @@ class Calendar(NamedTuple):
 
 def read_calendar(text: str) -> Calendar:
     """From the periods that a filing says have ended, and the fiscal years that it names."""
-    text = text[:_OPENING]
-    ended = [period_of(f"{length} ended {day}") for length, day in _ENDED.findall(text)]
-    plain = Calendar()
-    months = Counter(
-        ((plain.end_of(each._replace(year=1)) or 0) - each.months - 1) % 12 + 1
-        for each in ended
-        if each.month and each.months in (6, 9, 12)
-    )
+    ended, cover = _ended(text)
+    months = Counter[int]()
+    for each, count in ended.items():
+        if each.months > 3:
+            months[((Calendar().end_of(each._replace(year=1)) or 0) - each.months - 1) % 12 + 1] += count
     last_month = months.most_common(1)[0][0] if months else 12
-    if last_month > 3:
-        return Calendar(last_month)
-    # A year that ends in early 2025 is fiscal 2025 to some issuers, and fiscal 2024 to others.
+    reported = cover or _latest(ended)
+    return Calendar(last_month, (0,) if last_month > 3 else _offsets(text[:_OPENING], last_month, reported), reported)
+
+
+def _ended(text: str) -> tuple[Counter[Period], Period | None]:
+    """How often each period is said to have ended, and the one on the cover of an annual or quarterly report."""
+    ended, cover = Counter[Period](), None
+    for found in _ENDED.finditer(text):
+        start = found.start()
+        length = _LENGTH.search(text, max(start - 32, 0), start)
+        if not length or not (end := _END.match(text, found.end()) or _END_BELOW.match(text, found.end())):
+            continue
+        year = end[2] or _year_below(text, end.end())
+        period = period_of(f"{length[1]} ended {end[1]}, {'' if found[0].startswith('nding') else year}")
+        if period.month and period.months:
+            ended[period] += 1
+            if start < _FRONT and not cover and period.year and _COVER.search(text, max(start - 40, 0), start):
+                cover = period
+    return ended, cover
+
+
+def _year_below(text: str, position: int) -> str:
+    """The last year in the row under a heading, unless the heading has several days for them to belong to."""
+    found = _YEARS_BELOW.match(text, position)
+    if not found:
+        return ""
+    heading = text[max(position - 600, 0) : found.start(1) - 1].rpartition("\n")[2]
+    return max(_YEAR.findall(found[1]), default="") if len(set(re.findall(_DAY, heading))) == 1 else ""
+
+
+def _latest(ended: Counter[Period]) -> Period:
+    """The last period to end of those that are often mentioned. Of a quarter and the year to date, the quarter."""
+    ends = Counter[tuple[int, ...]]()
+    for each, count in ended.items():
+        if each.year and not EARLY_DAYS < each.day < _LATE_DAY:  # A share's 52-week range may end on any day.
+            ends[each[:3]] += count
+    most = max(ends.values(), default=0)
+    if most < _FEWEST_MENTIONS:
+        return NO_PERIOD
+    end = max(end for end, count in ends.items() if count >= _OFTEN * most)
+    lengths = Counter({each: count for each, count in ended.items() if each[:3] == end})
+    quarter = Period(end[0], end[1], end[2], 3)
+    commonest, count = lengths.most_common(1)[0]
+    return quarter if lengths[quarter] >= count * (0.8 if commonest.months == 12 else _OFTEN) else commonest
+
+
+def _offsets(text: str, last_month: int, reported: Period) -> tuple[int, ...]:
+    """A year that ends in early 2025 is fiscal 2025 to some issuers, and fiscal 2024 to others."""
     pairs = Counter(
         int(named) - int(ended)
         for found in _PAIRED.findall(text)
         for named, ended in [found[:2] if found[0] else found[:1:-1]]
     )
     if paired := [offset for offset, _ in pairs.most_common() if offset in (0, -1)]:
-        return Calendar(last_month, (paired[0],))
-    ends = Counter(end for each in ended if each.month and (end := plain.end_of(each)))
-    named = Counter(map(int, _FISCAL.findall(text)))
-    if not ends or not named:
-        return Calendar(last_month, (0, -1))
-    latest = max(end for end, count in ends.items() if 3 * count >= max(ends.values()))
+        return (paired[0],)
+    latest, named = Calendar().end_of(reported), Counter(map(int, _FISCAL.findall(text)))
+    if not latest or not named:
+        return (0, -1)
     year = (latest - last_month + 11) // 12
-    return Calendar(last_month, (0,) if 8 * named[year] >= named[year - 1] else (-1,))
+    return (0,) if 8 * named[year] >= named[year - 1] else (-1,)
