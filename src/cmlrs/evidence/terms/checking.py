@@ -20,13 +20,14 @@ from cmlrs.evidence.terms.negations import check_negations
 from cmlrs.evidence.terms.parties import check_deals, check_roles
 from cmlrs.evidence.terms.passages import SentenceIndex, index_of
 from cmlrs.evidence.terms.ratings import check_ratings
+from cmlrs.evidence.terms.results import check_results
 from cmlrs.evidence.terms.sentences import Sentence, terms_of_word
 from cmlrs.evidence.terms.speakers import check_speaker
-from cmlrs.evidence.terms.substitutes import check_names
+from cmlrs.evidence.terms.substitutes import check_substitutes
 
 # Where two checks read the same words, the earlier one has them, unless only the later one finds a fault.
 _CHECKS = (check_ratings, check_choices, check_provisions, check_roles, check_speaker, check_deals, check_events)
-_LOOSE_CHECKS = (check_directions, check_negations)  # these give way to any other finding
+_LOOSE_CHECKS = (check_directions, check_results, check_negations)  # these give way to any other finding
 _TITLE = re.compile(r"\W*(?:\*\*[^*]+(?<!\.)\*\*\W*|(?:[^\s:]+ ){0,5}[^\s:]+:\W*)")
 _LABEL = 3  # words
 _LIKELY = 0.15  # the share of a sentence's terms that its likeliest passage must have
@@ -63,11 +64,12 @@ def check_wording(
     sentences = [Sentence(plain, statement) for statement in layout_of(text)]
     leading = set(leading_sources(text, [index.source for index in indexes]))
     taken, known = _Spans([(each.start, each.end) for each in findings]), frozenset(fold(query or "").split())
+    figures = sorted((each for each in findings if each.kind == "figure"), key=lambda each: each.start)
     added = [
         _as_written(finding, text)
         for sentence in sentences
         if _has_own_words(sentence, taken)
-        for finding in _check_sentence(sentence, _sources_for(sentence, indexes), leading, known)
+        for finding in _check_sentence(sentence, _sources_for(sentence, indexes), leading, figures, known)
         if not taken.overlap(finding.start, finding.end) and not sentence.is_quoted(finding.start)
     ]
     merged = tuple(sorted((*findings, *added), key=lambda finding: finding.start)) if added else tuple(findings)
@@ -102,7 +104,11 @@ def _as_written(finding: Finding, text: str) -> Finding:
 
 
 def _check_sentence(
-    sentence: Sentence, indexes: Sequence[SentenceIndex], leading: set[Source], known: frozenset[str]
+    sentence: Sentence,
+    indexes: Sequence[SentenceIndex],
+    leading: set[Source],
+    figures: Sequence[Finding],
+    known: frozenset[str],
 ) -> list[Finding]:
     """A name may be in any source. The other terms are held against the leading ones, and those that it names."""
     near = [
@@ -110,11 +116,13 @@ def _check_sentence(
     ] or indexes
     exact = [finding for check in _CHECKS for finding in check(sentence, near)]
     loose = [finding for check in _LOOSE_CHECKS for finding in check(sentence, near)]
+    edges = (bisect_left(figures, edge, key=lambda each: each.start) for edge in sentence.statement[:2])
+    substitutes = check_substitutes(sentence, indexes, figures[slice(*edges)], known)
     kept: list[Finding] = []
     for finding in (
         *sorted(exact, key=lambda each: not each.is_open),
         *loose,
-        *check_names(sentence, indexes, known),
+        *substitutes,
     ):
         is_title = (
             sentence.statement.is_heading and not finding.is_open

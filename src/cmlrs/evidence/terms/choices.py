@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from cmlrs.evidence.findings import Finding
 from cmlrs.evidence.parse.vocabulary import word_set
+from cmlrs.evidence.parse.words import fold
+from cmlrs.evidence.terms.alignment import CLEAR, REFUTED, clues_around, fit
 from cmlrs.evidence.terms.families import Family, PhraseMatch, families_in, provisions, unchecked_topics
 from cmlrs.evidence.terms.passages import SentenceIndex, TermEvidence, best_of_each_side, term_finding
 from cmlrs.evidence.terms.sentences import Sentence, terms_of_word
@@ -20,6 +22,8 @@ _LINKS = word_set("to by of with in on under and or for than as at is are")
 _BEFORE_OBJECT = _LINKS | word_set("behind alongside")
 _NOT_COUNTED = _LINKS | word_set("days weeks months quarters years times points places")
 _VOTE = 0.1  # likeness shared out by the number of mentions on each side, which decides where context says little
+_DATED = re.compile(r"(?:On|In) [A-Z][a-z]+ \d")
+_ONGOING = re.compile(r"\b(?:(?:is|are) \w+ing|will|plans|proposes)\b")
 _NOTHING = word_set("none no not n")
 
 
@@ -135,15 +139,14 @@ def _check(sentence: Sentence, choice: Choice, indexes: Sequence[SentenceIndex])
         for each in read_choices(sentence, family, is_output=True)
     )
     is_same_passage = support and against and _sentence_of(support) is _sentence_of(against)
-    if (
-        against
-        and against.likeness >= floor
-        and not (is_other_source or is_same_passage or (is_one_of_several and support))
-    ):
-        if share < _CLEAR:
+    if against and share < _DOUBTFUL and not (is_other_source or is_same_passage or (is_one_of_several and support)):
+        opposing, agreeing = (_fit(sentence, choice, each) if each else 0.0 for each in (against, support))
+        is_repeated = support and _is_same_wording(sentence, choice, support)
+        is_close = against.likeness >= floor and not (is_repeated and not _is_same_wording(sentence, choice, against))
+        if (is_close and share < _CLEAR) or (opposing >= CLEAR and agreeing < REFUTED * opposing):
             reason = f"The {family.name} differs: the source says “{against.written}”, not “{said}”."
             return term_finding(sentence, span, "contradicted", reason, against)
-        if share < _DOUBTFUL:
+        if is_close:
             reason = f"The closest passage says “{against.written}”, though “{said}” stands elsewhere in the source."
             return term_finding(sentence, span, "unclear", reason, against)
     if support and support.likeness >= floor and share > _CONFIRMED:
@@ -154,6 +157,22 @@ def _check(sentence: Sentence, choice: Choice, indexes: Sequence[SentenceIndex])
         if not any(index.positions(phrase) for index in indexes for phrase in phrases):
             return term_finding(sentence, span, "absent", f"No source gives this {family.name}.")
     return None
+
+
+def _is_same_wording(sentence: Sentence, choice: Choice, evidence: TermEvidence) -> bool:
+    """Whether it has the very phrase that the draft denies. If so, a looser wording elsewhere cannot overrule it."""
+    words = sentence.words[choice.first : choice.stop]
+    return (
+        len(words) > 1 and sentence.is_negated(choice.first) and fold(evidence.written).split()[-len(words) :] == words
+    )
+
+
+def _fit(sentence: Sentence, choice: Choice, evidence: TermEvidence) -> float:
+    """Unlike likeness, it does not fall as the draft's sentence gets longer, and it knows rounded figures."""
+    if not (other := _sentence_of(evidence)):
+        return 0.0
+    theirs = clues_around(other, *other.places_of(evidence.span))
+    return fit(clues_around(sentence, choice.first, choice.stop), theirs, evidence.within).total
 
 
 def _may_be_two_deals(sentence: Sentence, agreeing: SentenceIndex, opposing: SentenceIndex) -> bool:
@@ -174,6 +193,8 @@ def _evidence(sentence: Sentence, choice: Choice, index: SentenceIndex) -> Itera
     candidates = [each for phrases in (own, others) for each in index.sentences_with(phrases, sought, _CANDIDATES)]
     candidates += index.sentences_with([*own, *others], sought, _CANDIDATES // 2, negated=True)
     for other in dict.fromkeys(candidates):
+        if family.counts and _DATED.match(other.text) and not sentence.years and _ONGOING.search(sentence.text):
+            continue  # It counts something on another occasion.
         for theirs in _in_source(other, family):
             numbers = [each.number_after(where.stop) for each, where in ((sentence, choice), (other, theirs))]
             if theirs.topic == choice.topic and (None in numbers or numbers[0] == numbers[1] or family.topics):

@@ -1,6 +1,5 @@
 """The year of an event, as in "founded in 1998"."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from cmlrs.evidence.findings import Finding
@@ -10,14 +9,9 @@ from cmlrs.evidence.terms.names import read_names
 from cmlrs.evidence.terms.passages import SentenceIndex, TermEvidence, best_of_each_side, term_finding
 from cmlrs.evidence.terms.sentences import Sentence
 
-_YEAR = re.compile(r"(?:18|19|20)\d\d")
 _CANDIDATES = 20
 _SAME_EVENT, _OTHER_YEAR = 0.25, 0.35  # the likeness needed to confirm a year, and to dispute one
 _DISCOUNT = 0.6  # a passage with the same year still wins at this share of the likeness of one with another
-
-
-def _years(sentence: Sentence) -> list[int]:
-    return [place for place, word in enumerate(sentence.words) if len(word) == 4 and _YEAR.fullmatch(word)]
 
 
 def _event_of(sentence: Sentence, year: int) -> PhraseMatch | None:
@@ -39,7 +33,7 @@ def _event_of(sentence: Sentence, year: int) -> PhraseMatch | None:
 
 
 def check_events(sentence: Sentence, indexes: Sequence[SentenceIndex]) -> Iterator[Finding]:
-    for year in _years(sentence):
+    for year in sentence.years:
         if not (event := _event_of(sentence, year)):
             continue
         span = sentence.span(year, year + 1)
@@ -57,16 +51,25 @@ def check_events(sentence: Sentence, indexes: Sequence[SentenceIndex]) -> Iterat
             yield term_finding(sentence, span, None, "The source gives the same year.", support)
 
 
+def _name_terms(sentence: Sentence) -> set[str]:
+    return {term for name in read_names(sentence) for term in sentence.terms_in(range(name.first, name.stop))}
+
+
 def _evidence(
     sentence: Sentence, year: int, event: PhraseMatch, index: SentenceIndex
 ) -> Iterator[tuple[bool, TermEvidence]]:
     """Sentences on the same kind of event that name what the output names after its verb."""
     events, clause = phrases_of("families", "events"), sentence.clause(event.first)
+    is_alone = year > 1 and clause == range(
+        year - 1, year + 1
+    )  # as in "..., since 2012,", which dates the clauses before it
     own = {term for term in sentence.terms_in(clause) if not term.isdigit()}
     context = {term: weight for term, weight in sentence.context(event.first, event.stop).items() if term in own}
+    if is_alone:  # What it dates is then the sentence's opening, however far off.
+        context = dict.fromkeys(sorted(sentence.terms_in(sentence.clause(0)) - _name_terms(sentence)), 1.0)
     objects = [name for name in read_names(sentence) if event.first < name.first < clause.stop]
     for other in index.sentences_with(events.by_meaning[event.meaning], context, _CANDIDATES):
-        if not (years := _years(other)) or any(set(name.telling).isdisjoint(other.words) for name in objects):
+        if not (years := other.years) or any(set(name.telling).isdisjoint(other.words) for name in objects):
             continue
         for theirs in (each for each in events.find(other.words) if each.meaning == event.meaning):
             same = [place for place in years if other.words[place] == sentence.words[year]]

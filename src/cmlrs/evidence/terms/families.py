@@ -111,11 +111,15 @@ def _by_opening() -> dict[str, list[int]]:
     return places
 
 
+def family_entry(name: str) -> dict[str, Any]:
+    entries: list[dict[str, Any]] = data("families")["family"]
+    return next(each for each in entries if each["name"] == name)
+
+
 def _family(entry: dict[str, Any]) -> Family:
     values = entry.get("values", {}) | {value: value for value in items(entry.get("each", ""))}
     if "same_values_as" in entry:
-        other = next(each for each in data("families")["family"] if each["name"] == entry["same_values_as"])
-        values = _family(other).phrases.by_meaning
+        values = _family(family_entry(entry["same_values_as"])).phrases.by_meaning
         values = {value: ", ".join(phrases) for value, phrases in values.items() if value}
     topics = {topic: data("families")["topics"][topic] for topic in items(entry.get("topics", ""))}
     return Family(

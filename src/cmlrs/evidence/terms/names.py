@@ -13,6 +13,7 @@ from cmlrs.evidence.terms.sentences import Sentence, once_a_sentence
 ROLE_TABLES = ("officers", "agents", "banks")
 
 _INSIDE = re.compile(r"\.? ?&? ?|-|['’]|\s+")
+_INNER_CAPITAL = re.compile(r"[a-z]{1,2}[A-Z][a-z]")  # as in eBay
 _LEGAL_FORMS = ("inc", "llc", "n", "ltd", "l", "national", "llp")  # which may follow a comma
 
 
@@ -45,7 +46,7 @@ def read_names(sentence: Sentence) -> list[PartyName]:
     titles = {place for match in roles for place in range(match.first, match.stop)}
     runs: list[list[int]] = []
     for place, word in enumerate(words):
-        if not text[spans[place][0]].isupper() or place in titles:
+        if not (text[spans[place][0]].isupper() or _INNER_CAPITAL.match(text, spans[place][0])) or place in titles:
             continue
         last = runs[-1][1] if runs else -9
         gap = sentence.gap(place)

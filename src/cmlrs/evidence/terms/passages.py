@@ -19,11 +19,16 @@ from cmlrs.evidence.parse.words import LINE_ITEMS, synonyms
 from cmlrs.evidence.source import source_of
 from cmlrs.evidence.terms.sentences import NEGATIONS, Sentence, terms_of_word
 
+STEM = 5  # letters by which two forms of a word are matched
+
 _NUMBER_WEIGHT, _UNKNOWN_WEIGHT = 0.6, 0.25  # of a number, and of a term that the source never uses
 _DIGIT = re.compile(r"\d")
+_INSIDE = re.compile("[a-z,] [A-Z]")
 _NEGATION = re.compile(" no[tn]? ")
 _COMMON = 200  # segments; once the rarer terms have found so many, the others find no more
 _FORMS, _LIKELIEST = 30, 8
+_SHORTEST_SOURCE = 200  # segments
+_COVER = 1000  # characters, in which a filing names its company
 _SHORTEST_COPY = 15  # characters
 _PLAIN_COLUMNS = word_set("value quote term terms detail details description")  # Others may name one of several deals.
 
@@ -79,6 +84,29 @@ class SentenceIndex:
         """Where a folded phrase starts, however its words are spaced: once in each segment that has it."""
         return list(self._places_of(phrase).values())
 
+    def has(self, phrase: str) -> bool:
+        return phrase in self._by_word or (" " in phrase and bool(self._places_of(phrase)))
+
+    def passage_of(self, finding: Finding) -> Sentence | None:
+        """The sentence in which a figure was found, or the label of its row."""
+        if finding.document != self.source.name or finding.match_start is None:
+            return None
+        places = self.source.pages_called(str(finding.page))[0]
+        found = self.sentence_at(self.source.page_span(places[0])[0] + finding.match_start) if places else None
+        return self.sentence_at(found.statement.line[0]) if found and found.statement.in_table else found
+
+    def is_on_cover(self, phrase: str) -> bool:
+        return f" {phrase} " in self._cover
+
+    @cached_property
+    def _cover(self) -> str:
+        return f" {' '.join(self.source.folded[:_COVER].split())} "
+
+    def is_name(self, word: str) -> bool:
+        """Whether the source gives the word a capital inside a sentence."""
+        text = self.source.text
+        return any(_INSIDE.match(text, at - 2) for at in self._places_of(word).values())
+
     def is_common(self, word: str) -> bool:
         """Whether the source ever writes the word in lower case."""
         if word not in self._common:
@@ -106,7 +134,7 @@ class SentenceIndex:
         if term not in self._by_term and term in LINE_ITEMS:  # Several words may make it, as in "net income".
             self._by_term[term] = self.source.segments_with(term)
         elif term not in self._by_term:
-            forms = [term] if term.isdigit() else [*self.words_from(term)[:_FORMS], *synonyms(term)]
+            forms = [term] if term.isdigit() else [*self.words_from(term)[:_FORMS], f"{term[:-1]}y", *synonyms(term)]
             lists = (self._by_word[word] for word in forms if word in self._by_word and term in terms_of_word(word))
             self._by_term[term] = frozenset(chain.from_iterable(lists))
         return self._by_term[term]
@@ -119,18 +147,22 @@ class SentenceIndex:
             self._weights[term] = _NUMBER_WEIGHT if term.isdigit() else rarity
         return self._weights[term]
 
+    def surprise(self, term: str) -> float:
+        """The log of the odds against a sentence having the term by chance. A short source counts as a page or two."""
+        return math.log((self._segments + _SHORTEST_SOURCE) / (len(self.segments_with(term)) + 1))
+
     @cached_property
     def _negating(self) -> frozenset[int]:
         """The segments that have a negation."""
         return frozenset(chain.from_iterable(self._by_word.get(word, ()) for word in NEGATIONS))
 
-    def denies(self, segment: int, terms: frozenset[str]) -> bool:
-        """Whether a segment has one of the terms shortly after a negation."""
+    def denies(self, segment: int, ours: Iterable[str]) -> bool:
+        """Whether a segment has a form of one of our words shortly after a negation."""
         if segment not in self._negating:
             return False
         words = self.source.folded[slice(*self.source.segment_span(segment))].split()
-        following = (each for at, word in enumerate(words) if word in NEGATIONS for each in words[at + 1 : at + 7])
-        return any(not terms.isdisjoint(terms_of_word(word)) for word in following)
+        following = (each for at, word in enumerate(words) if word in NEGATIONS for each in words[at + 1 : at + 5])
+        return not {word[:STEM] for word in following if len(word) > 3}.isdisjoint(word[:STEM] for word in ours)
 
     def sentences_with(
         self,
@@ -151,16 +183,26 @@ class SentenceIndex:
             places = {segment: at for segment, at in places.items() if _NEGATION.search(folded, max(at - 50, 0), at)}
         chosen: Iterable[int] = places
         if len(places) > most:
-            scores, segments = dict.fromkeys(places, 0.0), set(places)
-            for term, closeness in context.items():
-                weight = closeness * self.weight(term)
-                for segment in segments & self.segments_with(term):
-                    scores[segment] += weight
+            scores = self.scores(places, {term: closeness * self.weight(term) for term, closeness in context.items()})
             chosen = nlargest(most, scores, key=scores.__getitem__)
         found = list(dict.fromkeys(filter(None, (self.sentence_at(places[segment]) for segment in chosen))))
         rows = (self.source.layout.in_line(each.start) for each in found if whole_rows and each.statement.in_table)
         cells = (self.sentence_at(cell.start) for row in rows for cell in row)
         return list(dict.fromkeys([*found, *filter(None, cells)]))
+
+    def segments_of(self, phrases: Iterable[str]) -> list[int]:
+        """Those that have one of the phrases."""
+        lists = (self._places_of(phrase) if " " in phrase else self._by_word.get(phrase, ()) for phrase in phrases)
+        return list(chain.from_iterable(lists))
+
+    def scores(self, segments: Iterable[int], weights: Mapping[str, float]) -> dict[int, float]:
+        """The weight of the terms that each segment has."""
+        scores = dict.fromkeys(segments, 0.0)
+        among = frozenset(scores)
+        for term, weight in weights.items():
+            for segment in among & self.segments_with(term):
+                scores[segment] += weight
+        return scores
 
     def cells_below(self, cell: Statement, rows: int) -> list[Sentence]:
         lines = self.source.text[cell.line[1] + 1 : cell.block[1]].split("\n", rows)[:rows]
@@ -173,7 +215,7 @@ class SentenceIndex:
         text, segments = self.source.text, frozenset.intersection(*map(self.segments_with, terms))
         starts = ((self.source.segment_span(segment)[0], segment) for segment in segments)
         rows = sorted((text.find("|", at + 1) - at, segment) for at, segment in starts if text[at : at + 1] == "|")
-        return self._sentences_in(segment for _, segment in rows[:most])
+        return self.sentences_in(segment for _, segment in rows[:most])
 
     def sentences_having(self, terms: Iterable[str], words: Iterable[str], most: int) -> list[Sentence]:
         """Sentences that have all these terms and one of the words. Those with a number come first."""
@@ -182,12 +224,12 @@ class SentenceIndex:
         ranked = sorted(
             (not _DIGIT.search(self.source.text, *self.source.segment_span(segment)), segment) for segment in chosen
         )
-        return self._sentences_in(segment for _, segment in ranked[:most])
+        return self.sentences_in(segment for _, segment in ranked[:most])
 
     def likeliest_sentences(self, terms: Iterable[str], most: int, least: float = 0.0) -> list[Sentence]:
-        return self._sentences_in(segment for share, segment in self.likeliest(terms)[:most] if share >= least)
+        return self.sentences_in(segment for share, segment in self.likeliest(terms)[:most] if share >= least)
 
-    def _sentences_in(self, segments: Iterable[int]) -> list[Sentence]:
+    def sentences_in(self, segments: Iterable[int]) -> list[Sentence]:
         starts = (self.source.segment_span(segment)[0] for segment in segments)
         return list(dict.fromkeys(filter(None, map(self.sentence_at, starts))))
 

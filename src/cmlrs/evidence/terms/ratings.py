@@ -53,6 +53,8 @@ def read_ratings(sentence: Sentence) -> list[CreditRating]:
     text, cell = sentence.text, sentence.statement
     around = f"{cell.row} {cell.column}" if cell.in_table else cell.lead
     title = cell.heading if cell.in_table and len(sentence.words) == 1 else ""
+    if cell.place and _GRADE.match(text.strip()) and not _AGENCY.search(around):
+        around += " " + next(filter(_AGENCY.search, sentence.cells_above()), "")
     if not _ON_RATINGS.search(f"{text} {around} {title}"):
         return []
     return [

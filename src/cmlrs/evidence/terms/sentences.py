@@ -1,7 +1,7 @@
 """A sentence or table cell as a list of words, with its clauses, its negations and the context of each word."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, wraps
 from itertools import chain
 from typing import Any, TypeVar
@@ -13,11 +13,15 @@ from cmlrs.evidence.parse.words import fold, terms
 Reading = TypeVar("Reading")
 
 _WORD = re.compile(r"\S+")
+_YEAR = re.compile(r"(?:18|19|20)\d\d")
 _PAUSE = re.compile(r"[;:—()|•]|,(?!\d)| [–-] |(?<=['’]s)\.|(?<=Inc)\.(?= The)")
 _JOINS = word_set("but while whereas although though so which because despite however whilst yet")
 NEGATIONS = word_set("not no never without cannot nor neither none nothing t failed fails absence lack lacks")
 _NEGATIVE_SUBJECTS = word_set("neither none nothing no nor")
 _CONDITIONS = word_set("if unless whether may might could would should until assuming")
+_POSSIBLE = re.compile(r"\b(?:may|might|could|would|can|[Ii]f|potentially)\b")
+_MODAL = re.compile(r"\b(?:may|might|could|would|will|can|if)\b")
+_PAST = word_set("was were had due rose fell grew shrank slid up down driven drove saw took led")
 _DISCLAIMER = re.compile(
     r"(?i)\bnot (?:stated|applicable|disclosed|specified|provided|found)\b|\bn/a\b|[:|] *(?:none|no)\b|\btypically\b"
 )
@@ -44,6 +48,7 @@ class Sentence:
         self.label = fold(statement.row).split() if statement.place else []  # of a cell's row
         self.column = fold(statement.column).split() if statement.column else []
         self.row = text[slice(*statement.line)][:_LONGEST_ROW] if statement.in_table else self.text
+        self._whole = text
         self.readings: dict[object, Any] = {}  # Kept here, and in no cache, so that they go when the document does.
         self._contexts: dict[Span, dict[str, float]] = {}
 
@@ -52,9 +57,26 @@ class Sentence:
         """Of each word, in the sentence's own text."""
         return [found.span() for found in _WORD.finditer(self.folded)]
 
+    @cached_property
+    def years(self) -> list[int]:
+        return [place for place, word in enumerate(self.words) if len(word) == 4 and _YEAR.fullmatch(word)]
+
     def span(self, first: int, stop: int) -> Span:
         """Of some words, in the whole text."""
         return self.start + self.spans[first][0], self.start + self.spans[stop - 1][1]
+
+    def cells_above(self) -> Iterator[str]:
+        """The cells in its column of a table, nearest first, whether or not they were taken for headings."""
+        statement = self.statement
+        column = self._whole.count("|", statement.line[0], statement.start)
+        rows = self._whole[max(statement.block[0], statement.line[0] - _LONGEST_ROW) : statement.line[0]]
+        for row in reversed(rows.splitlines() if statement.in_table else []):
+            yield from row.split("|")[column : column + 1]
+
+    def places_of(self, span: Span) -> tuple[int, int]:
+        """The first word of a span of the whole text, and the place after its last."""
+        first, stop = (len(self.folded[: edge - self.start].split()) for edge in span)
+        return min(first, len(self.words) - 1), max(stop, 1)
 
     def terms_in(self, places: range) -> set[str]:
         return {term for place in places for term in terms_of_word(self.words[place])}
@@ -149,6 +171,17 @@ class Sentence:
             return False
         before = range(self.clause(place).start, place)
         return any(self.words[at] in _CONDITIONS and self.written(at, at + 1) != "May" for at in before)
+
+    @property
+    def is_hypothetical(self) -> bool:
+        """Whether any of it is only possible, as in a risk factor."""
+        return _POSSIBLE.search(self.text) is not None
+
+    @property
+    def is_past(self) -> bool:
+        """Whether it reports what happened, unlike "a fall in prices has the opposite effect"."""
+        has_past = not _PAST.isdisjoint(self.words) or any(word.endswith("ed") for word in self.words)
+        return has_past and not _MODAL.search(self.text)
 
     @cached_property
     def terms(self) -> frozenset[str]:

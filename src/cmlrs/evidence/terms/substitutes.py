@@ -1,69 +1,216 @@
-"""A name that no source has, standing where a source has another."""
+"""A name, year or other word that stands where the passage behind its sentence has another of its kind."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
+from typing import NamedTuple
 
 from cmlrs.evidence.findings import Finding
 from cmlrs.evidence.parse.vocabulary import FILLER
+from cmlrs.evidence.parse.words import fold
+from cmlrs.evidence.terms.alignment import CLEAR, REFUTED, Clues, Fit, clues_around, fit, share_of
 from cmlrs.evidence.terms.families import phrases_of
-from cmlrs.evidence.terms.names import PartyName, is_ordinary, is_same_party, read_names, spellings
 from cmlrs.evidence.terms.passages import SentenceIndex, TermEvidence, term_finding
 from cmlrs.evidence.terms.sentences import Sentence
+from cmlrs.evidence.terms.slots import NAME, Slot, asserted_slots, is_proper, is_strange, opens, slots_of_kind
 
-_CANDIDATES = 8
-_ORDINARY = ("ance", "ence", "ment", "tion", "sion", "ing", "ity", "ive", "ory", "ee")  # endings of plain English words
-_SAME_MATTER = 0.25  # the likeness that a passage must have to be about the same thing
+_DIGITS = re.compile(r"\d+")
+_CANDIDATES = 6  # passages read for each way of seeking them
+_MORE = 1.2  # times as much as the slot's own best passage, that another must share to be read
+_NEAR = 0.5  # the closeness of the terms by which a passage is sought
+_BESIDE = 0.7  # the closeness at which a figure is the word's own
+# The fit that a sibling's passage needs: to dispute a word that no source has, and one that a source has.
+_LIKELY, _DOUBTFUL = 3.0, 5.5
+_OUTWEIGHED = 0.44  # the word's own best fit as a share of that, below which it is in doubt
+_LEAST_SHARE = 0.25  # of the clues, that the passage must have
+_SAME_FIGURE = 2.5  # the fit that one shared figure of two digits gives
+_UNDATED = 8.0  # the fit that a year needs, since most sentences have one that says little
+_LEVEL = "level"  # A direction with a figure is checked with the figure.
+
+Passage = tuple[SentenceIndex, Sentence]
 
 
-def check_names(sentence: Sentence, indexes: Sequence[SentenceIndex], known: frozenset[str]) -> Iterator[Finding]:
-    """`known` words, which are the request's own, are exempt."""
-    is_party_cell = len(sentence.label) == 1 and bool(phrases_of("parties", "sides").find(sentence.label))
-    is_label = (
-        sentence.statement.place == 0 or (sentence.statement.in_table and len(sentence.words) < 6)
-    ) and not is_party_cell
-    if sentence.statement.is_heading or is_label or sentence.disclaims:
+class Mention(NamedTuple):
+    """A slot in a source, with how well its surroundings fit those of the draft's."""
+
+    fit: Fit
+    within: SentenceIndex
+    sentence: Sentence
+    slot: Slot
+
+
+def check_substitutes(
+    sentence: Sentence, indexes: Sequence[SentenceIndex], figures: Sequence[Finding], known: frozenset[str]
+) -> Iterator[Finding]:
+    """`figures` are the findings on the sentence's figures. `known` words, which are the request's own, are exempt."""
+    if not (slots := [each for each in asserted_slots(sentence, indexes) if not _is_known(sentence, each, known)]):
         return
-    for name in read_names(sentence):
-        if not known.isdisjoint(name.telling) or not (is_party_cell or _is_proper(sentence, name)):
-            continue
-        span, said = sentence.span(*name[:2]), sentence.written(*name[:2])
-        if _is_strange(name, said, indexes) and not any(spellings(name, index) for index in indexes):
-            rival = _closest_rival(sentence, name, indexes)
-            if rival or is_party_cell:
-                instead = f"; the closest passage names {rival.written}" if rival else ""
-                yield term_finding(sentence, span, "absent", f"No source names {said}{instead}.", rival)
+    anchors = [(index, other) for each in figures for index in indexes if (other := index.passage_of(each))]
+    for slot in slots:
+        if finding := _check(sentence, slot, indexes, anchors):
+            yield finding
 
 
-def _is_proper(sentence: Sentence, name: PartyName) -> bool:
-    """Whether its capitals mark a name, and not the start of a sentence, an abbreviation or a numbered thing."""
-    gap, following = sentence.gap(name.first), sentence.words[name.stop : name.stop + 1]
-    opens = not name.first or gap.strip(" -–(") not in ("", ",") or " - " in gap
-    is_numbered = any(map(str.isdigit, following))
-    if opens and sentence.text[sentence.spans[name.stop - 1][1] :].lstrip().startswith((":", "(p", ", p")):
-        return False  # a label, or the title of a section
-    if {"like", "such"}.intersection(sentence.words[max(name.first - 6, 0) : name.first]):
-        return False  # an example
-    return not (opens and len(name.words) < 2) and not is_numbered and not sentence.written(*name[:2]).isupper()
+def _is_known(sentence: Sentence, slot: Slot, known: frozenset[str]) -> bool:
+    return not known.isdisjoint(slot.name.telling if slot.kind == NAME else sentence.words[slot.first : slot.stop])
 
 
-def _is_strange(name: PartyName, said: str, indexes: Sequence[SentenceIndex]) -> bool:
-    """Whether it has a word that no source has in any form. Europe is a form of European."""
-    words = (word for word in name.telling if word.isalpha() and len(word) > 3 and word.title() in said)
-    starts = (word[: max(len(word) - 3, 4)] for word in words if word not in FILLER and not word.endswith(_ORDINARY))
-    return any(not any(index.words_from(start) for index in indexes) for start in starts)
-
-
-def _closest_rival(sentence: Sentence, name: PartyName, indexes: Sequence[SentenceIndex]) -> TermEvidence | None:
-    """The name, of those that the sentence lacks, whose surroundings in a source are most like this name's."""
-    context, ours = sentence.context(*name[:2]), read_names(sentence)
-    rivals = [
-        TermEvidence(index, other.span(*each[:2]), index.likeness(context, other.context(*each[:2])))
+def _check(sentence: Sentence, slot: Slot, indexes: Sequence[SentenceIndex], anchors: list[Passage]) -> Finding | None:
+    clues = clues_around(sentence, slot.first, slot.stop)
+    named = [index for index in indexes if not index.source.own_names.isdisjoint(sentence.words)] or indexes
+    likely = ((index, other) for index in named for other in _likely_passages(sentence, slot, clues, index))
+    printed = (_DIGITS.findall(each.text) for each, closeness in clues.figures if closeness >= _BESIDE)
+    numerals = [" ".join(digits) for digits in printed if len(digits) > 1 and not slot.has("opposed")]
+    restating = ((index, other) for index in named for other in index.sentences_with(numerals, clues.terms, 3))
+    passages = list(dict.fromkeys([*anchors, *likely, *restating]))
+    is_absent = not any(slot.phrases(index) for index in indexes) and is_strange(slot, indexes)
+    rival = _best(_rivals(sentence, slot, clues, passages, is_absent))
+    span, said = sentence.span(*slot[:2]), " ".join(sentence.written(*slot[:2]).split())
+    if not rival or rival.fit.total < _least_fit(slot, is_absent):
+        is_party = len(sentence.label) == 1 and phrases_of("parties", "sides").find(sentence.label)
+        is_reported = is_absent and slot.kind == NAME and (anchors or is_party)  # as a fact, and not as a remark
+        return term_finding(sentence, span, "absent", f"No source names {said}.") if is_reported else None
+    if not is_absent and share_of(clues, rival.fit.total, rival.within) < _LEAST_SHARE:
+        return None
+    evidence = TermEvidence(rival.within, rival.sentence.span(*rival.slot[:2]))
+    if is_absent and (slot.kind == NAME or rival.fit.total >= CLEAR):
+        reason = f"No source names {said}; the closest passage names {evidence.written}."
+        return term_finding(sentence, span, "absent", reason, evidence)
+    passages += [
+        (index, other)
         for index in indexes
-        for other in index.likeliest_sentences([term for term in context if context[term] > 0.4], _CANDIDATES)
-        if len(context.keys() & other.terms) > 1
-        if index.likeness(context, dict.fromkeys(other.terms, 1.0)) >= _SAME_MATTER
-        for each in read_names(other)
-        if _is_proper(other, each) and not is_ordinary(each, [index])
-        if not any(is_same_party(each, own) for own in ours)
+        for other in index.sentences_with(slot.phrases(index), clues.terms, 2 * _CANDIDATES)
     ]
-    best = max(rivals, key=lambda evidence: evidence.likeness, default=None)
-    return best if best and best.likeness >= _SAME_MATTER else None
+    own = _best(_own_mentions(slot, clues, dict.fromkeys(passages)))
+    if not (cause := _cause(sentence, slot, own.fit if own else Fit(), rival)):
+        return None
+    if cause == "unclear":
+        reason = f"The closest passage says “{evidence.written}” where the draft says “{said}”."
+    else:
+        reason = f"The source says “{evidence.written}”, not “{said}”."
+    return term_finding(sentence, span, cause, reason, evidence)
+
+
+def _least_fit(slot: Slot, is_absent: bool) -> float:
+    return _UNDATED if slot.is_time else _LIKELY if is_absent else _DOUBTFUL
+
+
+def _cause(sentence: Sentence, slot: Slot, own: Fit, rival: Mention) -> str | None:
+    other = rival.sentence
+    has_figure = rival.fit.figures - own.figures >= _SAME_FIGURE
+    share = own.total / rival.fit.total
+    if not slot.is_time and not slot.has("opposed"):
+        statement, phrases = other.statement, slot.phrases(rival.within)
+        if _has_any(f"{statement.heading} {statement.lead} {statement.previous} {statement.column}", phrases):
+            return None  # The passage may be about a part of what the draft names.
+        if _has_any(other.text, phrases):  # Only a figure can tell which of the two the draft is about.
+            return "unclear" if has_figure and share < 2 * REFUTED else None
+    if share > _OUTWEIGHED:
+        return None
+    is_framed = _sides_alike(sentence, slot, rival)
+    if (
+        not slot.is_time
+        and rival.fit.total >= CLEAR
+        and share <= REFUTED
+        and (has_figure or is_framed or slot.has("opposed"))
+    ):
+        return "entity" if slot.kind == NAME else "contradicted"
+    return "unclear"
+
+
+def _sides_alike(sentence: Sentence, ours: Slot, rival: Mention) -> int:
+    """On how many sides the two have the same word."""
+    sides = [
+        (each.words[slot.first - 1 : slot.first], each.words[slot.stop : slot.stop + 1])
+        for each, slot in ((sentence, ours), (rival.sentence, rival.slot))
+    ]
+    return sum(one == another != [] for one, another in zip(*sides, strict=True))
+
+
+def _has_any(text: str, phrases: Iterable[str]) -> bool:
+    folded = f" {' '.join(fold(text).split())} "
+    return any(f" {phrase} " in folded for phrase in phrases)
+
+
+def _best(mentions: Iterable[Mention]) -> Mention | None:
+    return max(mentions, key=lambda mention: mention.fit.total, default=None)
+
+
+def _likely_passages(sentence: Sentence, slot: Slot, clues: Clues, index: SentenceIndex) -> list[Sentence]:
+    """Those that have clearly more of the clues than any with the slot's own words. Mostly there are none to read."""
+    weights = {term: closeness * index.surprise(term) for term, closeness in clues.terms.items()}
+    own = max(index.scores(index.segments_of(slot.phrases(index)), weights).values(), default=0.0)
+    if (least := max(own * _MORE, _LIKELY)) > sum(
+        weight for term, weight in weights.items() if index.segments_with(term)
+    ):
+        return []
+    if phrases := slot.other_phrases():
+        segments = index.segments_of(phrases)
+    else:
+        near = [term for term, closeness in clues.terms.items() if closeness >= _NEAR]
+        segments = [segment for terms in (sentence.terms, near) if terms for _, segment in index.likeliest(terms)]
+    scores = index.scores(segments, weights)
+    best = nlargest(_CANDIDATES, scores, key=scores.__getitem__)
+    return index.sentences_in(segment for segment in best if scores[segment] >= least)
+
+
+def _rivals(
+    sentence: Sentence, slot: Slot, clues: Clues, passages: Iterable[Passage], is_absent: bool
+) -> Iterator[Mention]:
+    """The siblings in these passages that the draft's sentence does not have."""
+    ours = slots_of_kind(sentence, slot.kind)
+    if slot.has("opposed"):
+        ours = [each for each in ours if _head(sentence, each) == _head(sentence, slot)]
+    for index, other in passages:
+        for theirs in slots_of_kind(other, slot.kind):
+            if not any(map(theirs.is_same, ours)):
+                mention = Mention(fit(clues, clues_around(other, *theirs[:2]), index), index, other, theirs)
+                if _could_replace(sentence, slot, clues, mention, is_absent):
+                    yield mention
+
+
+def _could_replace(sentence: Sentence, slot: Slot, clues: Clues, rival: Mention, is_absent: bool) -> bool:
+    """Whether a sibling plays the same part. If the draft's word has a figure, the sibling must have that too."""
+    reach = _NEAR if slot.has("opposed") or slot.is_time else _BESIDE
+    has_figure = any(figure.is_quantity and closeness >= reach for figure, closeness in clues.figures)
+    shares_figure, other, theirs = rival.fit.figures >= _SAME_FIGURE, rival.sentence, rival.slot
+    if slot.has("opposed"):
+        return (not has_figure or (shares_figure and slot.kind != _LEVEL)) and _is_opposite(sentence, slot, rival)
+    if slot.kind != NAME:
+        sides = _sides_alike(sentence, slot, rival)
+        is_telling = sides or is_absent or not sentence.written(*slot[:2]).islower()
+        return shares_figure or sides == 2 or bool(is_telling and not has_figure)
+    if is_proper(other, theirs, [rival.within]):
+        return is_absent or not has_figure or rival.fit.figures > 0
+    return is_absent and rival.fit.total >= CLEAR and not opens(other, theirs.first)  # as in "the Drop acquisition"
+
+
+def _is_opposite(sentence: Sentence, ours: Slot, rival: Mention) -> bool:
+    """Whether the two are said of the same word, and the source's is neither supposed nor negated alone."""
+    other, theirs = rival.sentence, rival.slot
+    if other.is_hypothetical or sentence.follows_negation(ours.first) != other.follows_negation(theirs.first):
+        return False
+    one, another = _head(sentence, ours), _head(other, theirs)
+    is_near = len(one & another) > (rival.fit.figures < _SAME_FIGURE) and (one <= another or another <= one)
+    return bool(one) and (one == another or is_near)
+
+
+def _head(sentence: Sentence, slot: Slot) -> set[str]:
+    """The terms of the phrase that follows, or else of the words before."""
+    clause, stop = sentence.clause(slot.first), slot.stop + (sentence.words[slot.stop : slot.stop + 1] == ["the"])
+    end = next((at for at in range(stop, clause.stop) if sentence.words[at] in FILLER), clause.stop)
+    before = range(max(slot.first - 6, clause.start), slot.first)
+    return sentence.terms_in(range(stop, end)) or sentence.terms_in(before)
+
+
+def _own_mentions(slot: Slot, clues: Clues, passages: Iterable[Passage]) -> Iterator[Mention]:
+    for index, other in passages:
+        found = [each for each in slots_of_kind(other, slot.kind) if each.is_same(slot)]
+        runs = (run for phrase in slot.phrases(index) if (run := phrase.split())[0] in other.words)
+        found = found or [
+            slot._replace(first=at, stop=at + len(run))
+            for run in runs
+            for at in range(len(other.words))
+            if other.words[at : at + len(run)] == run
+        ]
+        yield from (Mention(fit(clues, clues_around(other, *each[:2]), index), index, other, each) for each in found)
