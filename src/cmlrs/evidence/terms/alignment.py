@@ -71,6 +71,12 @@ def _outer_terms(sentence: Sentence) -> Iterator[tuple[str, float]]:
 
 
 def clues_around(sentence: Sentence, first: int, stop: int) -> Clues:
+    if (clues := sentence.readings.get((Clues, first, stop))) is None:
+        clues = sentence.readings[Clues, first, stop] = _read_clues(sentence, first, stop)
+    return clues
+
+
+def _read_clues(sentence: Sentence, first: int, stop: int) -> Clues:
     edges = _distances(sentence)
 
     def closeness(place: int) -> float:
@@ -79,9 +85,9 @@ def clues_around(sentence: Sentence, first: int, stop: int) -> Clues:
 
     terms = dict(_outer_terms(sentence))
     for place in (*range(max(first - _REACH, 0), first), *range(stop, min(stop + _REACH, len(edges)))):
-        if sentence.words[place].isalpha():
-            for term in terms_of_word(sentence.words[place]):
-                terms[term] = max(closeness(place), terms.get(term, 0.0))
+        for term in terms_of_word(sentence.words[place]):
+            if not term.isdigit() and (near := closeness(place)) > terms.get(term, 0.0):
+                terms[term] = near
     figures = [
         (figure, closeness(end - 1 if end <= first else start))
         for figure, start, end in _figures(sentence)

@@ -1,11 +1,11 @@
 """A negation that an output drops from a source's sentence, or adds to it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from cmlrs.evidence.findings import Finding
 from cmlrs.evidence.parse.vocabulary import word_set
 from cmlrs.evidence.terms.alignment import CLEAR, REFUTED, clues_around, fit, share_of
-from cmlrs.evidence.terms.passages import STEM, SentenceIndex, TermEvidence, best_of_each_side, term_finding
+from cmlrs.evidence.terms.passages import STEM, Passage, SentenceIndex, TermEvidence, best_of_each_side, term_finding
 from cmlrs.evidence.terms.sentences import Sentence, once_a_sentence
 
 _SKIPPED = word_set("be been have has had a an any the to longer yet of")
@@ -71,49 +71,35 @@ def check_negations(sentence: Sentence, indexes: Sequence[SentenceIndex]) -> Ite
     ]
     sentences = (sentence, *(other for _, other in passages))
     for stem in sorted({each.words[head][:STEM] for each in sentences for head in _negated_heads(each)}):
-        if len(places := _places(sentence, stem)) == 1 and (finding := _check(sentence, places[0], passages, indexes)):
+        if len(places := _places(sentence, stem)) == 1 and (finding := _check(sentence, places[0], passages)):
             yield finding
 
 
-def _check(
-    sentence: Sentence, place: int, passages: list[tuple[SentenceIndex, Sentence]], indexes: Sequence[SentenceIndex]
-) -> Finding | None:
-    is_negated, clues, stem = (
-        sentence.is_negated(place),
-        clues_around(sentence, place, place + 1),
-        sentence.words[place][:STEM],
-    )
+def _mentions(sentence: Sentence, place: int, passages: Iterable[Passage]) -> Iterator[tuple[bool, TermEvidence]]:
+    """Each use of a word in these passages, with whether it agrees with the output's. Its likeness is its fit."""
+    clues, is_denied = clues_around(sentence, place, place + 1), sentence.follows_negation(place)
+    for index, other in passages:
+        for at in _places(other, sentence.words[place][:STEM]) if other.text.rstrip()[-1:] != ":" else ():
+            agrees = (other.follows_negation(at) or other.disclaims) == is_denied
+            if agrees or _is_same_claim(sentence, place, other, at):
+                total = fit(clues, clues_around(other, at, at + 1), index).total
+                yield agrees, TermEvidence(index, other.span_with_negation(at, at + 1), total)
+
+
+def _check(sentence: Sentence, place: int, passages: list[Passage]) -> Finding | None:
+    is_negated, clues = sentence.is_negated(place), clues_around(sentence, place, place + 1)
     if len(clues.terms) < 2:
         return None
-    more = [
-        (index, other)
-        for index in indexes
-        for other in index.sentences_with([sentence.words[place]], clues.terms, _CANDIDATES)
-    ]
-    mentions = (
-        (
-            agrees,
-            TermEvidence(
-                index, other.span_with_negation(at, at + 1), fit(clues, clues_around(other, at, at + 1), index).total
-            ),
+    span = sentence.span_with_negation(place, place + 1)
+    support, against = best_of_each_side(_mentions(sentence, place, passages))
+    if against and against.likeness >= CLEAR and share_of(clues, against.likeness, against.within) >= _SAME_CLAIM:
+        more = against.within.sentences_with([sentence.words[place]], clues.terms, _CANDIDATES)
+        support, _ = best_of_each_side(
+            _mentions(sentence, place, [*passages, *((against.within, each) for each in more)])
         )
-        for index, other in dict.fromkeys([*passages, *more])
-        if other.text.rstrip()[-1:] != ":"
-        for at in _places(other, stem)
-        if (agrees := (other.follows_negation(at) or other.disclaims) == sentence.follows_negation(place))
-        or _is_same_claim(sentence, place, other, at)
-    )
-    span, (support, against) = sentence.span_with_negation(place, place + 1), best_of_each_side(mentions)
-    if (
-        against
-        and against.likeness >= CLEAR
-        and share_of(clues, against.likeness, against.within) >= _SAME_CLAIM
-        and (not support or support.likeness < REFUTED * against.likeness)
-    ):
-        change = "added" if is_negated else "dropped"
-        return term_finding(
-            sentence, span, "contradicted", f"A negation is {change}: the source says “{against.written}”.", against
-        )
+        if not support or support.likeness < REFUTED * against.likeness:
+            reason = f"A negation is {'added' if is_negated else 'dropped'}: the source says “{against.written}”."
+            return term_finding(sentence, span, "contradicted", reason, against)
     if is_negated and support and not against and share_of(clues, support.likeness, support.within) >= _SAME_DENIAL:
         return term_finding(sentence, span, None, "The source denies it too.", support)
     return None

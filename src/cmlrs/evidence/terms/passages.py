@@ -28,6 +28,7 @@ _NEGATION = re.compile(" no[tn]? ")
 _COMMON = 200  # segments; once the rarer terms have found so many, the others find no more
 _FORMS, _LIKELIEST = 30, 8
 _SHORTEST_SOURCE = 200  # segments
+_EVERYWHERE = 0.03  # of the segments
 _COVER = 1000  # characters, in which a filing names its company
 _SHORTEST_COPY = 15  # characters
 _PLAIN_COLUMNS = word_set("value quote term terms detail details description")  # Others may name one of several deals.
@@ -87,6 +88,9 @@ class SentenceIndex:
     def has(self, phrase: str) -> bool:
         return phrase in self._by_word or (" " in phrase and bool(self._places_of(phrase)))
 
+    def is_everywhere(self, word: str) -> bool:
+        return len(self._by_word.get(word, ())) > _EVERYWHERE * (self._segments + _SHORTEST_SOURCE)
+
     def passage_of(self, finding: Finding) -> Sentence | None:
         """The sentence in which a figure was found, or the label of its row."""
         if finding.document != self.source.name or finding.match_start is None:
@@ -118,14 +122,14 @@ class SentenceIndex:
             self._places[phrase] = places = {}
             words, folded = phrase.split(), self.source.folded
             rarest = min((self._by_word.get(word, []) for word in words), key=len, default=[])
-            pattern = re.compile(f" {' +'.join(words)} ") if len(words) > 1 and rarest else None
+            margin = len(phrase) if len(words) > 1 else 1  # A line's end may fall inside a phrase.
             for segment in rarest:
                 start, end = self.source.segment_span(segment)
-                if pattern:  # A line's end may fall inside the phrase.
-                    found = pattern.search(folded, max(start - len(phrase), 0), end + len(phrase))
+                start, end = max(start - margin, 0), end + margin
+                at = folded.find(f" {phrase} ", start, end)
+                if at < 0 and any(folded.find(f" {word}  ", start, end) >= 0 for word in words[:-1]):  # wider spacing
+                    found = re.compile(f" {' +'.join(words)} ").search(folded, start, end)
                     at = found.start() if found else -1
-                else:
-                    at = folded.find(f" {phrase} ", max(start - 1, 0), end + 1)
                 if at >= 0:
                     places[segment] = at + 1
         return self._places[phrase]
@@ -262,6 +266,9 @@ class SentenceIndex:
             weights[term] * min(theirs[term] / ours[term], 1) ** 0.5 for term in ours.keys() & theirs.keys()
         )
         return shared / max(fsum(weights.values()), 1.0)
+
+
+Passage = tuple[SentenceIndex, Sentence]
 
 
 class TermEvidence(NamedTuple):

@@ -17,10 +17,12 @@ NAME, YEAR = "name", "year"
 _MONTH = "month"
 _SETTINGS = ("each", "ignore", "named", "unnamed", "opposed", "same_values_as")
 _LONGEST_ACRONYM = 6
+_DEFINITION = 100  # characters from a name to the term that is defined as it
 _ORDINARY = ("ance", "ence", "ment", "tion", "sion", "ing", "ity", "ive", "ory", "ee")  # endings of plain English words
 _DEFINED = word_set("""
-act agreement agreements amendment city code committee date facility index loan manual note notes offering period plan
-program programme proposal ratio results rule senior state statements stock system transaction transactions
+act agreement agreements amendment amount business city code committee date day days entity event facility index loan
+manual note notes offering party period plan price program programme proposal rate ratio results rule senior shares state
+statements stock system transaction transactions
 """)  # The last word of a defined term, which names no party or product.
 _PARTS = ("segment", "division")  # What they follow is a name, though it may be made of plain words.
 _ANY_PART = word_set("business operating reportable reporting geographic other one total corporate")
@@ -125,10 +127,11 @@ def is_proper(sentence: Sentence, slot: Slot, indexes: Sequence[SentenceIndex]) 
     is_part = any(index.has(f"{slot.value} {part}") for index in indexes for part in _PARTS)
     if is_part and slot.value not in _ANY_PART and not sentence.written(*slot[:2]).isupper():
         return not opens(sentence, slot.first) or any(index.is_name(slot.name.words[0]) for index in indexes)
+    is_title = slot.stop - slot.first > 1 and sentence.written(*slot[:2]).isupper()
     for place in range(slot.first, slot.stop):
         word = sentence.words[place]
         is_acronym = len(word) <= _LONGEST_ACRONYM and sentence.written(place, place + 1).rstrip("s").isupper()
-        if word not in slot.name.telling or not word.isalpha() or word in FILLER or is_acronym:
+        if word not in slot.name.telling or not word.isalpha() or word in FILLER or is_acronym or is_title:
             continue
         if any(index.is_common(form) for index in indexes for form in (word, word.rstrip("s"))):
             continue
@@ -147,7 +150,7 @@ def is_strange(slot: Slot, indexes: Sequence[SentenceIndex]) -> bool:
 
 
 def asserted_slots(sentence: Sentence, indexes: Sequence[SentenceIndex]) -> Iterator[Slot]:
-    """The slots of a draft's sentence, other than those of labels, examples and suppositions."""
+    """The slots of a draft's sentence, other than labels, examples, suppositions and the years reported on."""
     if sentence.statement.is_heading or sentence.statement.place == 0 or sentence.disclaims:
         return
     for slot in name_slots(sentence):
@@ -156,7 +159,8 @@ def asserted_slots(sentence: Sentence, indexes: Sequence[SentenceIndex]) -> Iter
         if not is_subject and not _is_label(sentence, slot) and is_proper(sentence, slot, indexes):
             yield slot
     named = {place for slot in name_slots(sentence) for place in range(slot.first, slot.stop)}
-    for slot in (*listed_slots(sentence), *year_slots(sentence)):
+    years = (slot for slot in year_slots(sentence) if not any(index.is_everywhere(slot.value) for index in indexes))
+    for slot in (*listed_slots(sentence), *years):
         is_date = slot.kind == _MONTH and any(map(str.isdigit, sentence.words[max(slot.first - 1, 0) : slot.stop + 1]))
         if (
             slot.first not in named
@@ -171,3 +175,18 @@ def _is_label(sentence: Sentence, slot: Slot) -> bool:
     following = sentence.text[sentence.spans[slot.stop - 1][1] :][:8].lstrip()
     is_example = not {"like", "such"}.isdisjoint(sentence.words[max(slot.first - 6, 0) : slot.first])
     return is_example or (opens(sentence, slot.first) and following.startswith((":", "(p", ", p")))
+
+
+def is_alias(name: Slot, other: Slot, index: SentenceIndex) -> bool:
+    """Whether the source defines one name as the other, as in: Acme Inc. (the “Target”)."""
+    text, folded = index.source.text, index.source.folded
+    definitions = (at for at in index.positions(other.value) if text[at - 1] in '“"')
+    return any(
+        word in folded[max(at - _DEFINITION, 0) : at].split() for at in definitions for word in name.name.telling
+    )
+
+
+def is_in_list(sentence: Sentence, slot: Slot) -> bool:
+    """Whether a name stands in a list of names."""
+    pairs = (sorted((slot, other)) for other in name_slots(sentence) if other != slot)
+    return any(sentence.words[one.stop : other.first] in ([], ["and"]) for one, other in pairs)

@@ -10,9 +10,19 @@ from cmlrs.evidence.parse.vocabulary import FILLER
 from cmlrs.evidence.parse.words import fold
 from cmlrs.evidence.terms.alignment import CLEAR, REFUTED, Clues, Fit, clues_around, fit, share_of
 from cmlrs.evidence.terms.families import phrases_of
-from cmlrs.evidence.terms.passages import SentenceIndex, TermEvidence, term_finding
+from cmlrs.evidence.terms.passages import Passage, SentenceIndex, TermEvidence, term_finding
 from cmlrs.evidence.terms.sentences import Sentence
-from cmlrs.evidence.terms.slots import NAME, Slot, asserted_slots, is_proper, is_strange, opens, slots_of_kind
+from cmlrs.evidence.terms.slots import (
+    NAME,
+    Slot,
+    asserted_slots,
+    is_alias,
+    is_in_list,
+    is_proper,
+    is_strange,
+    opens,
+    slots_of_kind,
+)
 
 _DIGITS = re.compile(r"\d+")
 _CANDIDATES = 6  # passages read for each way of seeking them
@@ -26,8 +36,6 @@ _LEAST_SHARE = 0.25  # of the clues, that the passage must have
 _SAME_FIGURE = 2.5  # the fit that one shared figure of two digits gives
 _UNDATED = 8.0  # the fit that a year needs, since most sentences have one that says little
 _LEVEL = "level"  # A direction with a figure is checked with the figure.
-
-Passage = tuple[SentenceIndex, Sentence]
 
 
 class Mention(NamedTuple):
@@ -43,32 +51,47 @@ def check_substitutes(
     sentence: Sentence, indexes: Sequence[SentenceIndex], figures: Sequence[Finding], known: frozenset[str]
 ) -> Iterator[Finding]:
     """`figures` are the findings on the sentence's figures. `known` words, which are the request's own, are exempt."""
-    if not (slots := [each for each in asserted_slots(sentence, indexes) if not _is_known(sentence, each, known)]):
-        return
-    anchors = [(index, other) for each in figures for index in indexes if (other := index.passage_of(each))]
+    slots = [each for each in asserted_slots(sentence, indexes) if not _is_exempt(sentence, each, figures, known)]
+    anchors = [(index, other) for each in figures if slots for index in indexes if (other := index.passage_of(each))]
     for slot in slots:
         if finding := _check(sentence, slot, indexes, anchors):
             yield finding
 
 
-def _is_known(sentence: Sentence, slot: Slot, known: frozenset[str]) -> bool:
-    return not known.isdisjoint(slot.name.telling if slot.kind == NAME else sentence.words[slot.first : slot.stop])
+def _is_exempt(sentence: Sentence, slot: Slot, figures: Sequence[Finding], known: frozenset[str]) -> bool:
+    start, words = sentence.span(*slot[:2])[0], sentence.words[slot.first : slot.stop]
+    is_taken = sentence.is_quoted(start) or any(each.start <= start < each.end for each in figures)
+    return is_taken or not known.isdisjoint(slot.name.telling if slot.kind == NAME else words)
+
+
+def _passages(
+    sentence: Sentence, slot: Slot, clues: Clues, indexes: Sequence[SentenceIndex], anchors: list[Passage]
+) -> list[Passage]:
+    """Those in which to look for a sibling. If a figure's passage has the word itself, only a figure can dispute it."""
+    beside = [each for each, closeness in clues.figures if closeness >= _BESIDE and each.is_quantity]
+    if not slot.has("opposed") and any(_has_any(other.folded, slot.phrases(index)) for index, other in anchors):
+        return list(dict.fromkeys(anchors)) if beside else []
+    named = [index for index in indexes if not index.source.own_names.isdisjoint(sentence.words)] or indexes
+    likely = ((index, other) for index in named for other in _likely_passages(sentence, slot, clues, index))
+    numerals = [" ".join(digits) for each in beside if len(digits := _DIGITS.findall(each.text)) > 1]
+    restating = (
+        (index, other)
+        for index in named
+        if slot.kind == NAME
+        for other in index.sentences_with(numerals, clues.terms, 3)
+    )
+    return list(dict.fromkeys([*anchors, *likely, *restating]))
 
 
 def _check(sentence: Sentence, slot: Slot, indexes: Sequence[SentenceIndex], anchors: list[Passage]) -> Finding | None:
     clues = clues_around(sentence, slot.first, slot.stop)
-    named = [index for index in indexes if not index.source.own_names.isdisjoint(sentence.words)] or indexes
-    likely = ((index, other) for index in named for other in _likely_passages(sentence, slot, clues, index))
-    printed = (_DIGITS.findall(each.text) for each, closeness in clues.figures if closeness >= _BESIDE)
-    numerals = [" ".join(digits) for digits in printed if len(digits) > 1 and not slot.has("opposed")]
-    restating = ((index, other) for index in named for other in index.sentences_with(numerals, clues.terms, 3))
-    passages = list(dict.fromkeys([*anchors, *likely, *restating]))
+    passages = _passages(sentence, slot, clues, indexes, anchors)
     is_absent = not any(slot.phrases(index) for index in indexes) and is_strange(slot, indexes)
     rival = _best(_rivals(sentence, slot, clues, passages, is_absent))
     span, said = sentence.span(*slot[:2]), " ".join(sentence.written(*slot[:2]).split())
     if not rival or rival.fit.total < _least_fit(slot, is_absent):
         is_party = len(sentence.label) == 1 and phrases_of("parties", "sides").find(sentence.label)
-        is_reported = is_absent and slot.kind == NAME and (anchors or is_party)  # as a fact, and not as a remark
+        is_reported = is_absent and slot.kind == NAME and (is_party or (anchors and is_in_list(sentence, slot)))
         return term_finding(sentence, span, "absent", f"No source names {said}.") if is_reported else None
     if not is_absent and share_of(clues, rival.fit.total, rival.within) < _LEAST_SHARE:
         return None
@@ -163,7 +186,8 @@ def _rivals(
         ours = [each for each in ours if _head(sentence, each) == _head(sentence, slot)]
     for index, other in passages:
         for theirs in slots_of_kind(other, slot.kind):
-            if not any(map(theirs.is_same, ours)):
+            is_name = slot.kind != NAME or is_absent or is_proper(other, theirs, [index])
+            if is_name and not any(map(theirs.is_same, ours)):
                 mention = Mention(fit(clues, clues_around(other, *theirs[:2]), index), index, other, theirs)
                 if _could_replace(sentence, slot, clues, mention, is_absent):
                     yield mention
@@ -180,6 +204,8 @@ def _could_replace(sentence: Sentence, slot: Slot, clues: Clues, rival: Mention,
         sides = _sides_alike(sentence, slot, rival)
         is_telling = sides or is_absent or not sentence.written(*slot[:2]).islower()
         return shares_figure or sides == 2 or bool(is_telling and not has_figure)
+    if is_alias(slot, theirs, rival.within):
+        return False
     if is_proper(other, theirs, [rival.within]):
         return is_absent or not has_figure or rival.fit.figures > 0
     return is_absent and rival.fit.total >= CLEAR and not opens(other, theirs.first)  # as in "the Drop acquisition"
