@@ -21,8 +21,8 @@ _DEFINITION = 100  # characters from a name to the term that is defined as it
 _ORDINARY = ("ance", "ence", "ment", "tion", "sion", "ing", "ity", "ive", "ory", "ee")  # endings of plain English words
 _DEFINED = word_set("""
 act agreement agreements amendment amount business city code committee date day days entity event facility index loan
-manual note notes offering party period plan price program programme proposal rate ratio results rule senior shares state
-statements stock system transaction transactions
+manual note notes offering party period plan price program programme proposal rate ratio results rule senior shares
+state statements stock system transaction transactions
 """)  # The last word of a defined term, which names no party or product.
 _PARTS = ("segment", "division")  # What they follow is a name, though it may be made of plain words.
 _ANY_PART = word_set("business operating reportable reporting geographic other one total corporate")
