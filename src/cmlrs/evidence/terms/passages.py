@@ -114,7 +114,8 @@ class SentenceIndex:
     def is_common(self, word: str) -> bool:
         """Whether the source ever writes the word in lower case."""
         if word not in self._common:
-            self._common[word] = any(self.source.text[at].islower() for at in self._places_of(word).values())
+            text = self.source.text
+            self._common[word] = any(text[at : at + len(word)].islower() for at in self._places_of(word).values())
         return self._common[word]
 
     def _places_of(self, phrase: str) -> dict[int, int]:

@@ -131,11 +131,12 @@ def is_proper(sentence: Sentence, slot: Slot, indexes: Sequence[SentenceIndex]) 
     for place in range(slot.first, slot.stop):
         word = sentence.words[place]
         is_acronym = len(word) <= _LONGEST_ACRONYM and sentence.written(place, place + 1).rstrip("s").isupper()
-        if word not in slot.name.telling or not word.isalpha() or word in FILLER or is_acronym or is_title:
+        is_filler = word in FILLER and opens(sentence, place)
+        if word not in slot.name.telling or not word.isalpha() or is_filler or is_acronym or is_title:
             continue
         if any(index.is_common(form) for index in indexes for form in (word, word.rstrip("s"))):
             continue
-        if place > slot.first or not opens(sentence, place) or any(index.is_name(word) for index in indexes):
+        if slot.stop - slot.first > 1 or not opens(sentence, place) or any(index.is_name(word) for index in indexes):
             return True
     return False
 

@@ -97,7 +97,8 @@ def _check(sentence: Sentence, slot: Slot, indexes: Sequence[SentenceIndex], anc
         return None
     evidence = TermEvidence(rival.within, rival.sentence.span(*rival.slot[:2]))
     if is_absent and (slot.kind == NAME or rival.fit.total >= CLEAR):
-        reason = f"No source names {said}; the closest passage names {evidence.written}."
+        instead = f"; the closest passage names {evidence.written}" if rival.fit.total >= _DOUBTFUL else ""
+        reason = f"No source names {said}{instead}."
         return term_finding(sentence, span, "absent", reason, evidence)
     passages += [
         (index, other)
@@ -120,7 +121,7 @@ def _least_fit(slot: Slot, is_absent: bool) -> float:
 
 def _cause(sentence: Sentence, slot: Slot, own: Fit, rival: Mention) -> str | None:
     other = rival.sentence
-    has_figure = rival.fit.figures - own.figures >= _SAME_FIGURE
+    has_figure = rival.fit.figures >= max(_SAME_FIGURE, 2 * own.figures)
     share = own.total / rival.fit.total
     if not slot.is_time and not slot.has("opposed"):
         statement, phrases = other.statement, slot.phrases(rival.within)
