@@ -1,83 +1,154 @@
-"""Fit the weights of `evidence/match/labels.py`: `python -m bench.real_writing.fit`.
+"""Fit the weights of `evidence/match/weights.py`: `python -m bench.real_writing.fit`.
 
-Only the companies that are tuned on are used, and nobody labels a pair. In correct writing, a figure whose value is
-too rare to be chance is taken to mean the source's fact that has it. The facts that it could have been confused with
-are the counter-examples: those of the same kind with a similar label, and others at random.
+Only the companies that are tuned on are used, and nobody labels a pair. Each figure of correct writing is an example
+of a right figure. The wrong ones are the drafts' planted errors, and copies of a right figure that are given another
+value of the same source, or a made-up one. The weights are those under which a match's lead best tells the two apart.
 """
 
+import gc
+import textwrap
+import zlib
 from random import Random
 
 import numpy as np
-import statsmodels.api as sm
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from bench import accuracy
 from bench.real_writing import sets
 from cmlrs.evidence.facts.source_facts import facts_of
-from cmlrs.evidence.match import labels, rules, search
+from cmlrs.evidence.match import rules
+from cmlrs.evidence.match.search import Search
+from cmlrs.evidence.match.weights import Features, Odds
 from cmlrs.evidence.tracing import Tracer
 
-RARE = 1.0
-SIMILAR, AT_RANDOM = 3, 3  # counter-examples for each figure
-TEMPLATED_WEIGHT = 0.3  # of a templated statement, beside real writing
-PENALTY = 2e-4
+NAMES = Features._fields + Odds._fields
+KEPT = 4  # matches and rivals for each figure
+MADE_UP = 4  # values for each right figure. Few of them are in the source at all.
+FOLDS = 5
+PULL = 6.0  # of each weight towards its start. It keeps a feature with few examples from being fitted to them.
+# fmt: off
+START = np.array(
+    Features(
+        constant=-2.5, named=2.8, framed=2.2, titled=1.8, amount=1.0, missing=-0.5, close=0.3, elsewhere=-0.5,
+        in_prose=0.2, covered=1.6, covered_nearby=0.9, nearby=1.6, row_unsaid=-1.0, frame_unsaid=-0.4, other_item=-1.5,
+        their_item=-1.0, segment_missing=-0.5, segment_unsaid=-0.5, modified=-1.8, ceiling=-1.1, opposite=-1.8,
+        same_basis=0.3, basis_unsaid=-0.5, not_a_change=-2.0, not_a_level=-2.0, main_statement=0.3, same_period=0.2,
+        other_period=-1.5, companions=3.0, neighbours=0.3, cited=1.0,
+    )
+    + Odds(rarity=0.4, rival=-1.0, rival_in_sentence=1.0, rival_in_table=0.7)
+)
+# fmt: on
 
 
-def correct_writing():
-    """Each text with its sources, its question and its weight."""
+def writing():
+    """Each text with its sources, its question, its weight, and the span of its error if it has one."""
     for draft in sets.drafts(held_out=False):
-        yield draft.text, [sets.filing(path) for path in draft.sources], "", 1.0
+        sources = [sets.filing(path) for path in draft.sources]
+        yield draft.text, sources, "", 1.0, None
+        yield from ((error.text, sources, "", 3.0, (error.start, error.end)) for error in draft.planted)
     for row in sets.answers(held_out=False):
         if row["label"] == "Correct Answer":  # Sixteen systems answer each question.
-            yield row["answer"], [sets.filing(row["path"])], row["question"], 0.25
+            yield row["answer"], [sets.filing(row["path"])], row["question"], 0.4, None
     for row in sets.statements(held_out=False):
         if row["true"]:
-            yield row["statement"], [sets.filing(row["path"])], "", 1.0
+            yield row["statement"], [sets.filing(row["path"])], "", 1.0, None
     for _, document, case in accuracy.all_cases(held_out=False):
         if case.kind == "correct figure":
-            yield case.text, [document], "", TEMPLATED_WEIGHT
+            yield case.text, [document], "", 0.5, None
 
 
-def pairs(evidence, random):
-    """The features of the right fact and of some wrong ones, each with 1 or 0."""
-    claim, stated = evidence.claim, evidence.claim.fact
-    right = next((each for each in evidence.matches if not each.conflict), None)
-    if claim.in_working or stated.is_when or right is None or (right.rarity < RARE and not right.features.companions):
-        return
-    yield right.features, 1
-    facts = facts_of(right.fact.source)
-    label = labels.Label(stated.name, claim.around, stated.is_change, facts)
-    anywhere = (facts.at(random.choice(places)) for places in random.choices(facts.numbers_between(1, 999.9), k=20))
-    for pool, count in ((facts.labelled(label.name), SIMILAR), (filter(None, anywhere), AT_RANDOM)):
-        wrong = [
-            fact
-            for fact in pool
-            if rules.same_kind(stated.figure, fact)
-            and fact.name != right.fact.name
-            and not any(
-                rules.same_value(stated.figure, each) or rules.is_rounding_of(each, stated.figure)
-                for each in facts.beside(fact)
-            )
-            and not rules.label_conflict(stated, fact, facts)
-        ]
-        yield from (
-            (search.scored(claim, fact, label, facts).features, 0)
-            for fact in random.sample(wrong, min(count, len(wrong)))
-        )
+def wrong_copies(evidence, random):
+    """The claim with another value: of the same row or sentence, of the same column, of anywhere, and made up."""
+    stated, given = evidence.figure, evidence.decision.match.fact
+    facts, size = facts_of(given.source), abs(stated.value)
+    places = facts.numbers_between(size / 2, size * 2) if size else []
+    anywhere = [facts.at(random.choice(same)) for same in random.sample(places, min(len(places), 6))]
+    for pool in (facts.beside(given), list(facts.in_column(given, 8)), anywhere):
+        alike = [each for each in pool if each and each.kinds[0] == given.kinds[0] and each.figure.is_quantity]
+        if sizes := [abs(each.value) for each in alike if size / 20 < abs(each.value) < size * 20]:
+            yield random.choice(sizes)
+    yield from (size * random.uniform(0.6, 1.6) for _ in range(MADE_UP))
+
+
+def example(search):
+    """The features of a claim's matches and of its rivals, if it has a match that breaks no rule."""
+    if matches := [each for each in search.matches() if not each.conflict][:KEPT]:
+        return [[each.features + each.odds for each in some] for some in (matches, search.rivals(matches[0])[:KEPT])]
+    return None
+
+
+def examples():
+    """Each with its label, its weight and its filing."""
+    random = Random(accuracy.SEED)
+    for text, documents, question, weight, error in writing():
+        for evidence in Tracer(text, documents, question).evidence:
+            claim, figure = evidence.claim, evidence.figure
+            if claim.fact.is_when or claim.in_working or evidence.working or evidence.quoted or evidence.asked:
+                continue
+            if (error and not error[0] < figure.end <= error[1]) or (not error and evidence.computed):
+                continue
+            searches = [(Search(claim, evidence.sources), not error, weight)]
+            if not error and figure.is_quantity and evidence.decision.match and not evidence.fails:
+                for size in wrong_copies(evidence, random):
+                    wrong = figure._replace(value=round(size / figure.step) * figure.step)
+                    if wrong.value and not rules.same_value(wrong, evidence.decision.match.fact):
+                        copy = claim._replace(fact=claim.fact._replace(figure=wrong))
+                        searches.append((Search(copy, evidence.sources), False, 0.3 * weight))
+            for search, is_right, worth in searches:
+                if found := example(search):
+                    yield *found, is_right, worth, documents[0].name
+
+
+def padded(groups):
+    """An array of the groups' features, and one that is 0 for each real row and very low for the padding."""
+    rows, mask = np.zeros((len(groups), KEPT, len(NAMES))), np.full((len(groups), KEPT), -1e3)
+    for place, group in enumerate(groups):
+        if group:
+            rows[place, : len(group)], mask[place, : len(group)] = group, 0
+    return rows, mask
+
+
+def leads(weights, matches, rivals):
+    """The lead of each example's strongest match, and its gradient."""
+    best = []
+    for rows, mask in (matches, rivals):
+        strengths = rows @ weights + mask
+        best.append((strengths.max(axis=1), rows[np.arange(len(rows)), strengths.argmax(axis=1)]))
+    (match, ours), (rival, theirs) = best
+    return match - np.maximum(rival, 0), ours - theirs * (rival > 0)[:, None]
+
+
+def fitted(matches, rivals, is_right, worth):
+    def loss(weights):
+        lead, gradient = leads(weights, matches, rivals)
+        cost = worth @ np.logaddexp(0, np.where(is_right, -lead, lead)) + PULL * np.sum((weights - START) ** 2)
+        return cost, (worth * (expit(lead) - is_right)) @ gradient + 2 * PULL * (weights - START)
+
+    return minimize(loss, START, jac=True, method="L-BFGS-B").x
+
+
+def caught(lead, is_right, worth, doubted=0.05):
+    """The share of wrong figures that are doubted, when so many right ones are."""
+    return np.average(lead[~is_right] < np.quantile(lead[is_right], doubted), weights=worth[~is_right])
 
 
 def main():
-    random, rows = Random(accuracy.SEED), []
-    for text, documents, question, weight in correct_writing():
-        for evidence in Tracer(text, documents, question).evidence:
-            rows += (
-                (features, is_right, weight * (SIMILAR if is_right else 1))
-                for features, is_right in pairs(evidence, random)
-            )
-    features, is_right, weights = map(np.array, zip(*rows, strict=True))
-    model = sm.GLM(is_right, features, family=sm.families.Binomial(), var_weights=weights)
-    fitted = model.fit_regularized(alpha=PENALTY, L1_wt=0).params
-    print(f"# {len(rows):,} pairs")
-    print("\n".join(f"    {name}={weight:.1f}," for name, weight in zip(labels.Features._fields, fitted, strict=True)))
+    gc.disable()
+    matches, rivals, is_right, worth, filings = zip(*examples(), strict=True)
+    matches, rivals, is_right, worth = padded(matches), padded(rivals), np.array(is_right), np.array(worth)
+    folds, unseen = np.array([zlib.crc32(name.encode()) % FOLDS for name in filings]), np.zeros(len(worth))
+    for fold in range(FOLDS):
+        weights = fitted(matches, rivals, is_right, worth * (folds != fold))
+        unseen[folds == fold] = leads(weights, matches, rivals)[0][folds == fold]
+    before, after = (caught(lead, is_right, worth) for lead in (leads(START, matches, rivals)[0], unseen))
+    print(f"# {is_right.sum():,} right figures and {(~is_right).sum():,} wrong ones have a match that breaks no rule.")
+    print(f"# If 5% of the right ones are doubted, so are {before:.1%} of the wrong ones at the starting weights,")
+    print(f"# and {after:.1%} at weights that were fitted to other filings.")
+    weights = dict(zip(NAMES, fitted(matches, rivals, is_right, worth), strict=True))
+    for name, kind in (("WEIGHTS", Features), ("ODDS", Odds)):
+        written = " ".join(f"{field}={weights[field]:.2f}," for field in kind._fields)
+        print(f"{name} = {kind.__name__}(\n{textwrap.indent(textwrap.fill(written, 116), '    ')}\n)")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,9 @@ def _reason(evidence: Evidence, decision: Decision, fault: str | None) -> str:
     figure = evidence.figure
     if value:
         return _of_result(evidence, cause, value)
+    if cause == "direction" and shown is None and (start := evidence.claim.fact.start):
+        way = "rise" if figure.value > start.value else "fall"
+        return f"The direction is wrong. From {start.text} to {figure.text} is a {way}."
     if cause == "own-rate":
         return "No source gives this exchange rate."
     if cause in ("absent", "not-recomputed") or shown is None:
@@ -56,6 +59,8 @@ def _reason(evidence: Evidence, decision: Decision, fault: str | None) -> str:
     if cause == "unclear":
         if evidence.stranger:
             return f"No source names {evidence.stranger}. The source gives {_described(shown)}."
+        if match and match.conflict:
+            return f"It names no period, and this is not the latest: the source gives {_described(shown)}."
         if match and match.same and match.same.omitted:
             return f"It gives no scale. The source gives {_described(shown)}."
         return f"Nothing shows that it is the same thing as the source's {_described(shown)}."

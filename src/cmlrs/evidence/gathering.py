@@ -1,6 +1,5 @@
 """Gather the evidence on each figure of a draft: from the sources, its working, and what can be computed."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,15 +8,13 @@ from cmlrs.evidence.arithmetic import values
 from cmlrs.evidence.arithmetic.values import Value
 from cmlrs.evidence.decide import Decision, decide, status_of
 from cmlrs.evidence.facts.fact import Fact
-from cmlrs.evidence.match import labels, search
-from cmlrs.evidence.match.search import Candidate, Claim
+from cmlrs.evidence.match import rules
+from cmlrs.evidence.match.search import Candidate, Claim, Search
 from cmlrs.evidence.parse.figures import Figure
 from cmlrs.evidence.parse.rounding import significant_step
 from cmlrs.evidence.source import Source
 
-_OF_A_RESULT = re.compile(
-    r"(?i)margin|ratio|total|combined|together|average|premium|cover|leverage|\bfcf\b|free cash|ebitda|net debt"
-)
+_UNRIVALLED = 7.0  # a strength
 
 
 @dataclass(eq=False)
@@ -43,15 +40,21 @@ class Evidence:
     follows: "Evidence | None" = None  # the slip that it is carried from
     _decision: Decision | None = None
 
-    best_possible = labels.BEST_POSSIBLE
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.claim, self.sources)
 
     @cached_property
     def matches(self) -> list[Candidate]:
-        return search.with_value(self.claim, self.sources)
+        return self.search.matches()
 
     @cached_property
     def rival(self) -> Candidate | None:
-        return None if self.claim.in_working or self.claim.fact.is_when else search.with_label(self.claim)
+        """The strongest fact with another value. Against a match that is beyond doubt, only its own row is tried."""
+        if self.claim.in_working or self.claim.fact.is_when:
+            return None
+        match = next((each for each in self.matches if not each.conflict), None)
+        return next(iter(self.search.rivals(match, anywhere=not match or match.strength < _UNRIVALLED)), None)
 
     @cached_property
     def figure(self) -> Figure:
@@ -65,17 +68,17 @@ class Evidence:
         return len(str(round(abs(figure.value) / step))) if figure.is_quantity else 8
 
     @property
-    def is_result(self) -> bool:
-        """Whether it reads as something worked out."""
-        fact = self.claim.fact
-        is_ratio = fact.is_change or bool(fact.share_of) or fact.figure.kind == "multiple"
-        return fact.figure.is_quantity and (is_ratio or _OF_A_RESULT.search(fact.wording) is not None)
-
-    @property
     def decision(self) -> Decision:
         if self._decision is None:
             self._decision = decide(self)
         return self._decision
+
+    @property
+    def contradicts_itself(self) -> bool:
+        return rules.contradicts_itself(self.claim.fact)
+
+    def is_shown(self, rule: str, match: Candidate) -> bool:
+        return rules.shows(rule, self.claim.fact, match.fact)
 
     def may_omit(self, scale: float) -> bool:
         """Whether it may give a table's digits without that table's scale."""

@@ -16,8 +16,7 @@ from cmlrs.evidence.facts.draft import Draft
 from cmlrs.evidence.facts.fact import Fact, column_terms
 from cmlrs.evidence.findings import Finding
 from cmlrs.evidence.gathering import Evidence
-from cmlrs.evidence.match import search
-from cmlrs.evidence.match.search import Claim
+from cmlrs.evidence.match.search import Claim, Search
 from cmlrs.evidence.outcomes import Outcome
 from cmlrs.evidence.parse import references
 from cmlrs.evidence.parse.figures import Figure
@@ -32,7 +31,10 @@ _EXAMPLE = re.compile(r"(?:e\.g\.|such as|for example|for instance|like)[^.;)]*\
 _COMPANY = re.compile(
     r"\b([A-Z][a-z]{3,})(?: [A-Z][\w&]+){0,3}(?=['’]s\b| (?:had|reported|posted|generated|earned|recorded)\b)"
 )
-_MOST_COMPANIONS = 6
+_OF_A_RESULT = re.compile(
+    r"(?i)margin|ratio|total|combined|together|average|premium|cover|leverage|\bfcf\b|free cash|ebitda|net debt"
+)
+_MOST_COMPANIONS, _MOST_NEIGHBOURS = 6, 4
 
 
 def trace(text: str, documents: Sequence[Document], *, query: str | None = None) -> tuple[Finding, ...]:
@@ -109,10 +111,26 @@ class Tracer:
             if len(scope.sources) == len(self._sources)
             else scope.sources,
             tuple(companions[:_MOST_COMPANIONS]),
+            tuple(self._neighbours(fact, index)),
+            _is_result(fact),
             is_operand or is_citing,
             draft.text[statement.start : statement.end],
             self.quotes.beside(statement),
         )
+
+    def _neighbours(self, fact: Fact, index: int) -> list[Figure]:
+        """The nearest figures in the other sentences of its paragraph or list, or in the other rows of its column."""
+        statement = fact.statement
+        reach = 12 if statement.in_table else 2
+        others = (other for facts in self.draft.facts[max(index - reach, 0) : index + reach + 1] for other in facts)
+        figures = [
+            other.figure
+            for other in others
+            if other.statement is not statement
+            and other.statement.place == statement.place
+            and other.figure.kind in ("amount", "number", "percent")
+        ]
+        return sorted(figures, key=lambda figure: abs(figure.start - fact.figure.start))[:_MOST_NEIGHBOURS]
 
     def _converts(self, fact: Fact, index: int) -> bool:
         """Whether a bare operand turns one currency into another, as in "SEK 150m ÷ 11.50 = EUR 13.04m"."""
@@ -134,7 +152,7 @@ class Tracer:
         """An example ("e.g., 101% of principal") is not a fact."""
         if (query := self._query) is None or not any(map(str.isdigit, query.text)):
             return None
-        matches = search.with_value(claim._replace(scope=Scope((query,)), leading=(query,)), [query])
+        matches = Search(claim._replace(scope=Scope((query,)), leading=(query,)), [query]).matches()
         facts = (match.fact for match in matches if not match.conflict)
         return next(
             (fact for fact in facts if not _EXAMPLE.search(query.text, max(fact.span[0] - 60, 0), fact.span[0])), None
@@ -168,6 +186,12 @@ class Tracer:
                 return "document"
             return "section" if self.scopes.in_cited_section(scope, Passage(shown.source, shown.span)) else "page"
         return "absent" if cause in ("absent", "contradicted", "last-digit") and not evidence.decision.value else None
+
+
+def _is_result(fact: Fact) -> bool:
+    """Whether a figure reads as something worked out."""
+    is_ratio = fact.is_change or bool(fact.share_of) or fact.figure.kind == "multiple"
+    return fact.figure.is_quantity and (is_ratio or _OF_A_RESULT.search(fact.wording) is not None)
 
 
 def _roles(chains: Sequence[Chain]) -> tuple[dict[int, Figure], set[int]]:

@@ -12,7 +12,7 @@ from cmlrs.evidence.arithmetic.measures import MEASURES
 from cmlrs.evidence.arithmetic.values import Value
 from cmlrs.evidence.facts.fact import Fact, Qualifiers, column_terms
 from cmlrs.evidence.facts.source_facts import SourceFacts
-from cmlrs.evidence.match import labels
+from cmlrs.evidence.match import labels, weights
 from cmlrs.evidence.parse.words import LIGHT, NO_TERMS, Terms, stems, terms
 
 Series = list[Value]
@@ -62,7 +62,7 @@ def _go_together(one: Value, two: Value) -> bool:
     )
 
 
-def _is_whole(features: labels.Features) -> bool:
+def _is_whole(features: weights.Features) -> bool:
     """Whether a row has the whole of a standard label, and nothing that makes it another line item."""
     has_all = features.named + features.framed + features.titled > 0.8 and features.covered > 0.4
     return has_all and not (features.their_item or features.opposite)
@@ -96,9 +96,7 @@ class Lookup:
         around = NO_TERMS if is_standard else self._around
         key = name, around, is_standard, self._is_precise, frozenset(self._qualifiers.items())
         if key not in self.facts.series:
-            self.facts.series[key] = (
-                self._rows(labels.Label(name, around, False, self.facts), is_standard) if name else []
-            )
+            self.facts.series[key] = self._rows(labels.Label(name, around, self.facts), is_standard) if name else []
         return list(self.facts.series[key])
 
     def _rows(self, label: labels.Label, is_standard: bool) -> list[Series]:
@@ -119,7 +117,7 @@ class Lookup:
                     size = math.log10(abs(fact.value)) * _SIZE_WORTH
                     scored.append(
                         (
-                            labels.score(features)
+                            weights.score(features)
                             + features.main_statement
                             - features.in_prose
                             - bool(column_terms(fact.statement.column))

@@ -188,7 +188,7 @@ class Calculator:
             yield from named.named_results(each.claim, list(islice(self._anchors(each), _MOST_ANCHORS)))
 
     def _loosely_named(self, each: Evidence) -> Iterator[Value]:
-        if each.digits > 2 and each.is_result and not each.claim.in_working:
+        if each.digits > 2 and each.claim.is_result and not each.claim.in_working:
             yield from named.named_results(each.claim, (), is_loose=True)
 
     def _anchors(self, each: Evidence, is_strict: bool = False) -> Iterator[Fact]:

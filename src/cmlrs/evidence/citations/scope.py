@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from cmlrs.evidence.citations import places
 from cmlrs.evidence.citations.places import Place
 from cmlrs.evidence.facts.draft import Cited, Draft
 from cmlrs.evidence.parse.references import Reference
-from cmlrs.evidence.parse.words import fold, terms
+from cmlrs.evidence.parse.words import fold
 from cmlrs.evidence.source import Passage, Source
 
 _CAPITALISED = re.compile(r"\b[A-ZÅÄÖØÆÉ][^\W\d_]{2,}")
 _CONTRAST = re.compile(r"\b(?i:unlike|others|peers|whereas|respectively|elsewhere)\b")
 _COMPARED = re.compile(r"\b(?:from|compared? (?:to|with)|versus|vs\.?|against|than)[\s(]+(?:about )?\Z")
 _SECTIONS = ("section", "title")
+_OFTEN = 10  # times
 _RARER_ELSEWHERE = 8  # times, for a word to be one document's name
 
 
@@ -86,8 +88,8 @@ class Scopes:
             text, statement.start, statement.end
         ):
             return ()
-        own = f"{statement.row} {statement.column} {self._draft.text[statement.start : statement.end]}"
-        named = self._named_by(own)
+        own = f"{statement.row} {self._draft.text[statement.start : statement.end]}"
+        named = self._named_by(statement.column) or self._named_by(own)
         if not named and not self._named_by(
             self._draft.text[max(statement.line[0], statement.start - 600) : statement.start]
         ):
@@ -103,11 +105,28 @@ class Scopes:
         """The one document that has this word in its name or its issuer's, and uses it far more than any other does."""
         if word not in self._owners:
             files = [source for source in self._sources if word in source.name_words]
-            self._owners[word] = None
-            if len(files) == 1 and terms(word):
-                counts = {source: source.folded.count(f" {word} ") for source in self._sources}
-                own = counts.pop(files[0])
-                as_name = files[0].text.count(f" {word}") * 4 < own
-                if own and as_name and own > _RARER_ELSEWHERE * max(counts.values(), default=0):
-                    self._owners[word] = files[0]
+            is_its_name = len(files) == 1 and self._is_particular(word, files[0])
+            self._owners[word] = files[0] if is_its_name else self._compared.get(word)
         return self._owners[word]
+
+    def _is_particular(self, word: str, source: Source, least: int = 1) -> bool:
+        """Whether one source writes a word as a name, and the others hardly at all."""
+        own = source.folded.count(f" {word} ")
+        others = (other.folded.count(f" {word} ") for other in self._sources if other is not source)
+        return (
+            own >= least
+            and source.text.count(f" {word}") * 4 < own
+            and all(own > _RARER_ELSEWHERE * each for each in others)
+        )
+
+    @cached_property
+    def _compared(self) -> dict[str, Source]:
+        """The companies that the title sets side by side, even where a filing does not open with its own name."""
+        title = self._draft.text.lstrip().partition("\n")[0] if len(self._sources) < _OFTEN else ""
+        owners = {
+            word: source
+            for word in map(fold, _CAPITALISED.findall(title[:200]))
+            for source in self._sources
+            if self._is_particular(word, source, _OFTEN)
+        }
+        return owners if len(set(owners.values())) == len(self._sources) else {}

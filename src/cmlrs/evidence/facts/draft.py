@@ -7,6 +7,7 @@ from itertools import groupby
 
 from cmlrs.evidence.facts import draft_units, inheritance
 from cmlrs.evidence.facts.fact import Fact, read_facts
+from cmlrs.evidence.facts.header import read_header
 from cmlrs.evidence.parse import markup, numerals, references
 from cmlrs.evidence.parse.figures import COUNTED
 from cmlrs.evidence.parse.formulas import is_constant
@@ -36,7 +37,16 @@ _SAYS = re.compile(
 )
 _ORDINAL_HEADING = frozenset(("", "rank", "no", "nr", "ranking", "order", "id", "step", "item", "tranche", "note"))
 _ABOUT_THE_OUTPUT = stems("confidence relevance rank token")
+_PARAGRAPH_NUMBER = re.compile(r"(?m)^[-*# ]{0,6}(\d\d?\.\d\d?)\.? +(?=[A-Z])(?![MB]illion)")
 _MOST_CITED = 24  # references that one statement can rest on
+
+
+def _paragraph_numbers(text: str) -> list[Span]:
+    """Such as the "2.1" of a committee paper. They start at some ".1", and go up."""
+    found = list(_PARAGRAPH_NUMBER.finditer(text))
+    numbers = [tuple(map(int, each[1].split("."))) for each in found]
+    is_numbering = len(numbers) > 1 and numbers[0][1] == 1 and numbers == sorted(numbers)
+    return [each.span(1) for each in found] if is_numbering else []
 
 
 class Draft:
@@ -57,14 +67,16 @@ class Draft:
         self.footnotes = self._take_footnotes()
         self.references = [reference for own in (*self._own, *self.footnotes.values()) for reference in own]
         spans = ((reference.start, reference.end) for reference in self.references)
-        self.text = markup.blank(plain, [*spans, *self._footnote_marks])
+        self.text = markup.blank(plain, [*spans, *self._footnote_marks, *_paragraph_numbers(plain)])
         self._inherited = self._inherit()
         comma = numerals.uses_decimal_comma(self.text)
         read = (read_facts(self.text, statement, comma) for statement in self.statements)
         facts = [
             [inheritance.with_series(draft_units.in_draft(fact, self.text), self.text) for fact in own] for own in read
         ]
-        self.facts = list(inheritance.with_periods(self.text, self.statements, facts, question))  # by statement
+        self.header = read_header(self.text, self.statements, facts)
+        # The facts of each statement.
+        self.facts = list(inheritance.with_periods(self.text, self.statements, facts, self.header, question))
         noted = f"{plain}\n{question}"
         note = _UNITS_NOTE.search(noted) if "ions" in noted or "ands" in noted else None
         self.units: Units = declared_units(note[0]) if note else NO_UNITS
@@ -115,7 +127,7 @@ class Draft:
         if fact.is_cell and figure.text.isdigit() and "".join(fold(statement.column).split()[:1]) in _ORDINAL_HEADING:
             return False
         if figure.kind == "date":
-            return not inheritance.is_title_line(self.text, statement)
+            return figure.start not in self.header.own_dates
         if figure.kind == "year":
             return _YEAR_AS_FACT.search(before) is not None
         if figure.kind == "duration":

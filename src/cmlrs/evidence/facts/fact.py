@@ -12,12 +12,14 @@ from cmlrs.evidence.parse.markup import blank
 from cmlrs.evidence.parse.periods import NO_PERIOD, Period, PeriodMention, periods_in
 from cmlrs.evidence.parse.phrases import Link, Phrase, read_phrases
 from cmlrs.evidence.parse.statements import Span, Statement
-from cmlrs.evidence.parse.words import LIGHT, NO_TERMS, Terms, series_years, stems, terms, without_riders
+from cmlrs.evidence.parse.words import LIGHT, LINE_ITEMS, NO_TERMS, Terms, series_years, stems, terms, without_riders
 
 if TYPE_CHECKING:
     from cmlrs.evidence.source import Source
 
 Qualifiers = frozenset[tuple[str, str]]  # each a family and one of its members, such as ("dilution", "basic")
+# Which of a row's periods a draft means where it names no year. If it has no date at all, the latest is only assumed.
+Timing = Literal["", "latest", "assumed", "earlier", "year-end"]
 
 
 class Fact(NamedTuple):
@@ -28,11 +30,13 @@ class Fact(NamedTuple):
     wording: str = ""  # the words that name it, as written
     name: Terms = NO_TERMS  # the terms of those words, or of its row
     frame: Terms = NO_TERMS  # of its parent row and column, or of the rest of its sentence
+    near: Terms = NO_TERMS  # of the few words next to it in a sentence
     period: Period = NO_PERIOD
     base: Period | None = None  # what a change is measured from
     qualifiers: Qualifiers = frozenset()
     is_change: bool = False  # whether it is the size of a change, and not a level
     direction: int = 0  # 1 for a rise and -1 for a fall, of it or to it
+    start: Figure | None = None  # the figure that its sentence says it rose or fell from
     sign: int = 0  # -1 for a loss or an outflow, 1 for a profit, and 0 where either sign is usual
     share_of: str = ""  # the whole, for "12% of sales"
     link: Link = ""  # how it hangs on the figure before it
@@ -45,7 +49,7 @@ class Fact(NamedTuple):
     currency: str | None = None
     # In a draft, the periods that it takes from its paragraph, headings, title or question. Any of them may apply.
     inherited: tuple[Period, ...] = ()
-    timing: Literal["", "latest", "earlier"] = ""  # which of a row's periods is meant, where no year is named
+    timing: Timing = ""
 
     @property
     def span(self) -> Span:
@@ -106,12 +110,16 @@ _QUALIFIERS = [(family, member) for family, members in vocabulary.QUALIFIERS.ite
 _QUALIFIER = re.compile(
     r"\b(?:" + "|".join(f"({vocabulary.QUALIFIERS[family][member]})" for family, member in _QUALIFIERS) + ")"
 )
+_DESIGNATION = re.compile(r"\b(?i:(class|series|tranche|loan)) ([A-H](?:-\d\d?)?)\b(?![&/-]| (?:and|or) [A-H]\b)")
+DESIGNATIONS = ("class", "series", "tranche", "loan")  # the families of qualifiers that tell securities apart
 _CEILING = re.compile(r"\b(?:up to|maximum|not exceed)\b")
 _UNITS_NOTE = re.compile(r"(?i)\([^()]*(?:thousands|millions|billions|unaudited)[^()]*\)")
 _DASH = re.compile(r"\s*[$€£]?\s*[—–-]{1,2}\s*%?\s*")
 _OFFERING = "total principal of the offering"
 _TOTAL, _MAXIMUM = stems("total"), stems("maximum")
 _REVENUE, _MARGIN, _NOTES_PAY = stems("revenue"), stems("margin"), terms("notes pay")
+_PER_SHARE, _INCOME, _NET_INCOME, _EPS = map(stems, ("pershare", "income", "netincome", "eps"))
+_NEAR = 4  # words on each side
 _BELOW_HEADLINE, _SERIES_REACH = 150, 60  # characters
 
 
@@ -139,6 +147,7 @@ def read_facts(text: str, statement: Statement, decimal_comma: bool) -> list[Fac
 def qualifiers_of(words: str) -> Qualifiers:
     """The bases that some words name. Two of one family, as in "basic and diluted", settle nothing."""
     found = dict.fromkeys(_QUALIFIERS[(each.lastindex or 1) - 1] for each in _QUALIFIER.finditer(words.lower()))
+    found |= {(each[1].lower(), f"{each[1].title()} {each[2]}"): None for each in _DESIGNATION.finditer(words)}
     families = [family for family, _ in found]
     return frozenset(each for each in found if families.count(each[0]) == 1)
 
@@ -153,6 +162,12 @@ def row_terms(label: str) -> Terms:
 def column_terms(heading: str) -> Terms:
     """What a column's heading says, apart from its period and units."""
     return terms(_UNITS_NOTE.sub(" ", blank(heading, [each[:2] for each in periods_in(heading, is_heading=True)])))
+
+
+def per_share(name: Terms, frame: Terms) -> Terms:
+    """Earnings that are given per share are EPS, wherever the words "per share" stand."""
+    is_eps = name >= _EPS or (name >= _INCOME and name | frame >= _PER_SHARE and name & LINE_ITEMS <= _NET_INCOME)
+    return name - _NET_INCOME | _EPS | _PER_SHARE if is_eps else name
 
 
 def _zero(text: str, start: int, end: int) -> Figure:
@@ -196,8 +211,9 @@ def _cell(figure: Figure, statement: Statement) -> Fact:
         figure,
         statement,
         wording,
-        name or (_TOTAL if statement.place and not row else NO_TERMS),
+        per_share(name, terms(parent)) or (_TOTAL if statement.place and not row else NO_TERMS),
         frame,
+        name | column_terms(column),
         cell_periods.of_cell(column, row, parent),
         qualifiers=_nearest_qualifiers(row, column, parent),
         is_change=is_change,
@@ -261,6 +277,8 @@ def _in_sentence(text: str, statement: Statement, figures: list[Figure]) -> Iter
         figure = local._replace(start=local.start + start, end=local.end + start)
         condition = _condition(sentence, named[place + 1]) if place + 1 < len(named) else None
         fact = _in_phrase(figure, statement, phrase, frame, place == 0, condition)
+        if phrase.start is not None:
+            fact = fact._replace(start=named[phrase.start])
         if series:
             own = frozenset(series_years(phrase.after).values())  # as in "5.4% notes due 2034"
             years = own if len(own) == 1 else series[place]
@@ -327,8 +345,9 @@ def _in_phrase(
         figure,
         statement,
         wording,
-        name | _MAXIMUM if _CEILING.search(phrase.before[-30:].lower()) else name,
+        per_share(name | _MAXIMUM if _CEILING.search(phrase.before[-30:].lower()) else name, name),
         frame,
+        terms(" ".join([*phrase.before.split()[-_NEAR:], *phrase.after.split()[:_NEAR]])),
         period,
         phrase.base,
         qualifiers | {condition} if condition else qualifiers,

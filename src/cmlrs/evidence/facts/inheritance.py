@@ -3,20 +3,30 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cmlrs.evidence.facts.fact import Fact
+from cmlrs.evidence.facts.fact import Fact, Timing
+from cmlrs.evidence.facts.header import Header
 from cmlrs.evidence.parse.periods import NO_PERIOD, Period, periods_in
 from cmlrs.evidence.parse.statements import Span, Statement
 from cmlrs.evidence.parse.words import series_years, terms
 
+Periods = tuple[Period, ...]
+
 _LOOKS_ELSEWHERE = re.compile(
-    r"(?i)\b(?:year[- ]end|since|beginning|start of|previous(?:ly)?|earlier|before|prior|histor\w+|past|next|peak"
-    r"|guid\w+|outlook|expect\w*|plans?)\b"
+    r"(?i)\b(?:since|beginning|start(?:ed)? (?:of|the)|previous(?:ly)?|earlier|prior|histor\w+|past|next|peak|following"
+    r"|guid\w+|outlook|expect\w*|plans?|forecasts?|target|last year|a year ago|before(?= ?[,.;)]| the| that)"
+    r"|year before|sequential\w*|at the time|originally|had been|turn\w* an?)\b"
 )
+_LOOKS_AHEAD = re.compile(r"(?i)\b(?:guid\w+|outlook|expect\w*|forecasts?|project\w+|plan has|case\b)")
+_YEAR_END = re.compile(r"(?i)(?<!from )(?<!since )(?<!than at )(?<!the )\b(?:the )?(?:year[- ]end|YE)\b")
+_PAUSE = re.compile(r"[;(),]| (?:and|but|while|whereas|so|vs|versus|against|from|than)\b")
+_NEW_CLAUSE = re.compile(r"\d(?:, (?:and|but|so|while)|;) (?:\S+ ){2}")
+_EARLIER = r"(?:a year (?:ago|earlier|before)|year[- ](?:ago|earlier)|(?:last|prior|previous|preceding)[- ])"
+_EARLIER_AFTER = re.compile(rf"(?i)(?: (?!than|with|from|over)[\w-]+){{0,4}}? \(?{_EARLIER}")
+_EARLIER_BEFORE = re.compile(rf"(?i)(?<!than )(?<!than the )(?<!from ){_EARLIER}[^,;]*\Z")
 _MATURITY = re.compile(r"(?i)matur|\bdue\b|tranche|notes|bond")
-_TITLE_REACH = 400  # characters
-_TITLE_LINES = 3  # at the top, in which a memo gives its own date
 _COUPON = re.compile(r"(?i:coupon)")
-_LONGEST_LABEL = 40  # characters before a colon
+_SERIES = re.compile(r"(?:[A-Z][a-z]{2,8}\.? (?:\d\d?, )?)?(20\d\d)")
+_LONGEST_LABEL = 40  # characters before a colon, or in a line that only leads into others
 
 
 def with_series(fact: Fact, text: str) -> Fact:
@@ -25,36 +35,23 @@ def with_series(fact: Fact, text: str) -> Fact:
     if any(map(str.isdigit, fact.name)):
         return fact
     if statement.in_table:
-        is_tranche = statement.row.isdigit() and len(statement.row) == 4 and _COUPON.match(statement.column)
-        return fact._replace(name=fact.name | {statement.row}) if is_tranche else fact
+        heading_row = text[statement.block[0] : statement.block[1]].partition("\n")[0]
+        year = _SERIES.fullmatch(statement.row) if _COUPON.search(heading_row) else None
+        return fact._replace(name=fact.name | {year[1]}) if year else fact
     label, colon, _ = text[statement.line[0] : statement.line[0] + _LONGEST_LABEL].partition(":")
     return fact._replace(name=fact.name.union(series_years(label).values())) if colon and "20" in label else fact
 
 
-def is_title_line(text: str, statement: Statement) -> bool:
-    """Whether a line is the draft's title, or the line with its date."""
-    if statement.in_table or statement.line[0] > _TITLE_REACH or text.count("\n", 0, statement.line[0]) >= _TITLE_LINES:
-        return False
-    line = text[slice(*statement.line)].strip()
-    is_dateline = (
-        len(line) < 40
-        and not line.endswith((".", ":"))
-        and len(line.split()) <= 4
-        and ":" not in line.replace("Date:", "")
-    )
-    return statement.is_heading or (is_dateline and len(text) > 3 * len(line))
-
-
 def with_periods(
-    text: str, statements: Sequence[Statement], facts: Sequence[list[Fact]], question: str
+    text: str, statements: Sequence[Statement], facts: Sequence[list[Fact]], header: Header, question: str
 ) -> Iterator[list[Fact]]:
     """Analysts date the memo, and not each sentence."""
     asked = {each.period for each in periods_in(question)}
-    title: tuple[Period, ...] = tuple(asked) if len(asked) == 1 else ()
-    is_dated = False  # A memo with only its own date speaks of the latest figures.
-    section: tuple[Period, ...] = ()
-    lead: tuple[Period, ...] = ()
-    running: tuple[Period, ...] = ()
+    title = header.periods or (tuple(asked) if len(asked) == 1 else ())
+    timing: Timing = "" if len(asked) > 1 else "latest" if title or header.own_dates else "assumed"
+    section: Periods = ()
+    lead: Periods = ()
+    running: Periods = ()  # what the paragraph has been about so far
     line, topic = (0, 0), ""
     by_maturity: Span | None = None
     for statement, own in zip(statements, facts, strict=True):
@@ -62,33 +59,37 @@ def with_periods(
         mentions = () if statement.in_table else periods_in(sentence)
         named = tuple(dict.fromkeys(each.period for each in mentions if not each.period.is_earlier))
         if statement.line != line:
-            is_apart = text.count("\n", line[1], statement.line[0]) > 1 and not text[slice(*line)].rstrip().endswith(
-                ":"
-            )
+            is_introduced = text[slice(*line)].rstrip().endswith(":")
+            is_apart = text.count("\n", line[1], statement.line[0]) > 1 and not is_introduced
             lead, running, line = () if is_apart else lead, (), statement.line
-        outer = (*running, *(lead or section or title))
+        outer = lead or section or title
         own = [_named_by(topic, fact) for fact in own]
         if statement.in_table and statement.is_heading and not statement.place:
             by_maturity = statement.block if _MATURITY.search(sentence) else None
         elif statement.block == by_maturity:  # The years down its side are no reporting periods.
             own = [fact._replace(period=NO_PERIOD) for fact in own]
-        yield [_inherit(fact, own, outer, is_dated, sentence) for fact in own]
+        yield [_inherit(fact, own, (*running, *(outer or [NO_PERIOD])), text, timing) for fact in own]
         if sentence.rstrip().endswith(":") and terms(sentence):
             topic = sentence
         elif not own or statement.is_heading:
             topic = ""
-        if is_title_line(text, statement):
-            is_dated |= any(period.day for period in named)
-            title = tuple(period for period in named if not period.month or period.months) or title
-        elif statement.is_heading and not statement.in_table:
+        if statement.in_table or (statement.end <= header.end and not sentence.rstrip().endswith(":")):
+            continue
+        if statement.is_heading:
             section, lead = _completed(named, title), ()
-        elif not statement.in_table:
-            if sentence.rstrip().endswith(":") or (
-                not own and len(sentence) < 40 and statement.line[0] == statement.start
-            ):
-                lead = _completed(named, section or title) or (lead if sentence.lstrip()[:1] in "-*" else ())
-            reported = tuple(period for period in named if not period.day or any(fact.period == period for fact in own))
-            running = (*running, *_completed(reported, lead or section or title))[-3:]
+            continue
+        is_title = not own and len(sentence) < _LONGEST_LABEL and statement.line[0] == statement.start
+        if is_title or sentence.rstrip().endswith(":"):
+            lead = _completed(named, section or title) or (lead if sentence.lstrip()[:1] in "-*" else ())
+        running = (*running, *_completed(_topics(named, own), lead or section or title))[-3:]
+
+
+def _topics(named: Periods, facts: list[Fact]) -> Periods:
+    """The periods that a sentence is about, which the next may go on with. Those it only compares with are not."""
+    levels = [fact for fact in facts if fact.figure.is_quantity and fact.link != "earlier"]
+    if not levels:
+        return tuple(period for period in named if not period.day)
+    return tuple(dict.fromkeys(fact.period for fact in levels[:2] if fact.period[:5] != NO_PERIOD[:5]))
 
 
 def _named_by(topic: str, fact: Fact) -> Fact:
@@ -99,7 +100,7 @@ def _named_by(topic: str, fact: Fact) -> Fact:
     return fact._replace(wording=wording, name=terms(wording))
 
 
-def _completed(periods: tuple[Period, ...], outer: tuple[Period, ...]) -> tuple[Period, ...]:
+def _completed(periods: Periods, outer: Periods) -> Periods:
     return tuple(
         dict.fromkeys(
             period if period.year else period.within(wider) for period in periods for wider in outer or [NO_PERIOD]
@@ -107,17 +108,43 @@ def _completed(periods: tuple[Period, ...], outer: tuple[Period, ...]) -> tuple[
     )
 
 
-def _inherit(fact: Fact, beside: list[Fact], outer: tuple[Period, ...], is_dated: bool, sentence: str) -> Fact:
-    own = fact.period
-    if own.year or not fact.figure.is_quantity or not (outer or is_dated or fact.link or own.is_earlier):
+def _inherit(fact: Fact, beside: list[Fact], outer: Periods, text: str, timing: Timing) -> Fact:
+    own, statement = fact.period, fact.statement
+    if not fact.figure.is_quantity:
         return fact
+    if own.year:
+        return fact._replace(inherited=(own, *outer), timing=timing) if _is_anothers(fact, beside, text) else fact
+    words = f"{statement.row} {statement.column} {_clause(fact, text)}"
+    if own.is_earlier and fact.link != "earlier" and not statement.in_table and not _says_earlier(fact, text):
+        return fact._replace(period=NO_PERIOD)
     if fact.link == "earlier" or own.is_earlier:
         lengths = {other.period.months for other in beside} - {0} or {period.months for period in outer}
         periods = tuple(own._replace(months=own.months or months) for months in sorted(lengths))
         return fact._replace(inherited=periods, timing="earlier")
-    if own.month or _LOOKS_ELSEWHERE.search(sentence):
+    if _LOOKS_ELSEWHERE.search(words) or _LOOKS_AHEAD.search(text, statement.line[0], fact.figure.start):
         return fact
-    if own.quarter and any(period.year and period.quarter != own.quarter for period in outer):
+    if own.quarter and any(period.year and period.quarter not in (0, own.quarter) for period in outer):
         return fact  # Another quarter than the memo's may be of another year.
-    has_year = any(period.year for period in outer)
-    return fact._replace(inherited=_completed((own,), outer), timing="latest" if is_dated and not has_year else "")
+    if _YEAR_END.search(words) and not fact.is_change:
+        return fact._replace(inherited=(NO_PERIOD,), timing="year-end")
+    inherited = (own,) if own.month else _completed((own,), outer)
+    return fact._replace(inherited=inherited, timing=timing)
+
+
+def _is_anothers(fact: Fact, beside: list[Fact], text: str) -> bool:
+    """In "short of the $5m of 2022, and the loss was $1m" the year may be the first figure's alone."""
+    first = next(other for other in beside if other.period == fact.period)
+    between = text[first.figure.end : fact.figure.start] if first.figure.start < fact.figure.start else ""
+    return _NEW_CLAUSE.search(between) is not None
+
+
+def _says_earlier(fact: Fact, text: str) -> bool:
+    start, end = fact.span
+    return bool(_EARLIER_AFTER.match(text, end) or _EARLIER_BEFORE.search(text, max(start - 60, 0), start))
+
+
+def _clause(fact: Fact, text: str) -> str:
+    """Its sentence up to the figure, and on to the next pause."""
+    statement = fact.statement
+    pause = _PAUSE.search(text, fact.figure.end, statement.end)
+    return text[statement.start : pause.start() + 1 if pause else statement.end]

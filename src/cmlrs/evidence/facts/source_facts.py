@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from cmlrs.evidence.facts import cell_periods, cell_units
 from cmlrs.evidence.facts.calendar import Calendar, read_calendar
 from cmlrs.evidence.facts.fact import Fact, column_terms, read_facts, row_terms
-from cmlrs.evidence.parse import numerals
+from cmlrs.evidence.facts.glossary import Segment, read_abbreviations, read_segments
+from cmlrs.evidence.parse import numerals, vocabulary
 from cmlrs.evidence.parse.dates import MONTH_NAMES, Day
 from cmlrs.evidence.parse.figures import DAYS, Figure, fractional_figures
 from cmlrs.evidence.parse.rounding import bounds
@@ -28,7 +29,7 @@ _MOST_CODES = 24
 _MOST_ROWS, _MOST_SENTENCES = 16, 5  # that are read for one label
 _FAR_BEHIND = 1.3  # in the weight of words shared
 _HEADING_REACH, _CAPTION_REACH = 500, 160
-_TOTAL = stems("total")
+_TOTAL, _MANNER = stems("total"), stems(vocabulary.MANNER)
 
 
 def facts_of(source: Source) -> "SourceFacts":
@@ -58,6 +59,8 @@ class _Weights(dict[str, float]):
             weight = 1.0
         elif term in source.name_terms:
             weight = 0.0
+        elif term in _MANNER:
+            weight = 0.5 if term in self._facts.rows_by_term else 0.1
         else:  # A word that labels no row may be only the writer's manner.
             weight = 0.9 if term in self._facts.rows_by_term else 0.6 if source.uses(term) else 0.15
         self[term] = weight
@@ -78,6 +81,27 @@ class SourceFacts:
     @cached_property
     def calendar(self) -> Calendar:
         return read_calendar(self.source.text)
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        return read_segments(self.source)
+
+    def segments_in(self, words: Terms) -> list[Segment]:
+        return [segment for segment in self.segments if segment[0] in words and words.issuperset(segment)]
+
+    @cached_property
+    def _abbreviations(self) -> dict[str, Terms]:
+        return read_abbreviations(self.source)
+
+    def with_abbreviations(self, words: Terms) -> Terms:
+        """With each abbreviation that the source defines replaced by the words that it stands for."""
+        short = self._abbreviations.keys() & words
+        return (words - short).union(*map(self._abbreviations.__getitem__, short)) if short else words
+
+    def near_others(self, fact: Fact) -> Terms:
+        """The words that stand next to another figure of its sentence, and not in its own name."""
+        others = () if fact.is_cell else (each.near for each in self.in_statement(fact.statement) if each is not fact)
+        return NO_TERMS.union(*others) - fact.name - fact.near
 
     def in_statement(self, statement: Statement) -> list[Fact]:
         if (facts := self._by_statement.get(statement.start)) is None:

@@ -1,10 +1,11 @@
 """The exact rules: whether a source's fact has a draft's value, unit, scale, sign, period, entity and qualifiers."""
 
+import math
 import re
 from typing import NamedTuple
 
-from cmlrs.evidence.facts.fact import Fact
-from cmlrs.evidence.facts.source_facts import SourceFacts
+from cmlrs.evidence.facts.fact import DESIGNATIONS, Fact
+from cmlrs.evidence.facts.source_facts import SourceFacts, facts_of
 from cmlrs.evidence.parse.figures import DAYS, Figure
 from cmlrs.evidence.parse.periods import NO_PERIOD, Period, periods_in
 from cmlrs.evidence.parse.rounding import bounds, is_exact, same_date_or_code
@@ -98,7 +99,7 @@ def label_conflict(stated: Fact, given: Fact, facts: SourceFacts) -> Conflict | 
     if (
         stated.figure.kind == "amount"
         and not stated.figure.scale
-        and given.scales[-1] > 1
+        and min(given.scales) > 1
         and not _PER_SHARE.isdisjoint(terms(stated.wording[-24:]))
     ):
         return Conflict("qualifier", "in total, and not per share")
@@ -106,7 +107,7 @@ def label_conflict(stated: Fact, given: Fact, facts: SourceFacts) -> Conflict | 
         mine = dict(stated.qualifiers)
         for family, member in sorted(given.qualifiers):
             if mine.get(family, member) != member:
-                return Conflict("qualifier", member)
+                return Conflict("entity" if family in DESIGNATIONS else "qualifier", member)
     return None
 
 
@@ -134,6 +135,28 @@ def value_conflict(stated: Fact, given: Fact, same: SameValue, facts: SourceFact
     if not (stated.is_change or given.is_change) and stated.sign * given.sign < 0:
         return Conflict("sign")
     return _direction_conflict(stated, given, facts) if stated.direction and not stated.is_change else None
+
+
+def shows(rule: str, stated: Fact, given: Fact) -> bool:
+    """Whether a fact that does not break a rule shows that it keeps it, and is not just silent."""
+    facts = facts_of(given.source) if given.source else None
+    if facts is None or rule not in ("direction", "period", "qualifier", "entity"):
+        return True
+    if rule == "direction":
+        return bool(given.direction or (not stated.is_change and earlier_than(given, stated.base, facts)))
+    if rule == "period":
+        return bool(in_period(stated, given, facts)) or (not given.is_cell and len(facts.over_time(given)) > 1)
+    series = {term for term in stated.name if term.isdigit()} if rule == "entity" else set()
+    return not series.isdisjoint(given.name | given.frame) or not stated.qualifiers.isdisjoint(given.qualifiers)
+
+
+def contradicts_itself(stated: Fact) -> bool:
+    """Whether a draft's "rose to $4m from $5m" is wrong on its own figures."""
+    start, figure = stated.start, stated.figure
+    if start is None or not stated.direction or start.kind != figure.kind or bool(start.scale) != bool(figure.scale):
+        return False
+    is_plain = min(start.value, figure.value) > 0 and not (stated.sign < 0 or start.bracketed or figure.bracketed)
+    return is_plain and (figure.value - start.value) * stated.direction < 0
 
 
 def _is_of_a_loss(change: Fact, facts: SourceFacts) -> bool:
@@ -180,17 +203,27 @@ def earlier_than(given: Fact, base: Period | None, facts: SourceFacts) -> list[F
 
 def in_period(stated: Fact, given: Fact, facts: SourceFacts) -> bool | None:
     """Whether a fact is for the period that a draft states or inherits. It is `None` where that is not shown."""
-    periods = stated.inherited or (stated.period,)
-    answers = [facts.calendar.agrees(period, given.period) for period in periods]
-    agrees = True if True in answers else None if None in answers else False
+    answers = [_is_for(period, stated, given, facts) for period in stated.inherited or (stated.period,)]
+    return True if True in answers else None if None in answers else False
+
+
+def _is_for(period: Period, stated: Fact, given: Fact, facts: SourceFacts) -> bool | None:
+    calendar = facts.calendar
+    agrees = calendar.agrees(period, given.period)
     if agrees is False or not stated.timing or not given.figure.is_quantity:
         return agrees
-    if not given.is_cell:
-        is_earlier = given.link == "earlier" or given.period.is_earlier
-        return False if is_earlier and stated.timing == "latest" else agrees
-    end = facts.calendar.end_of(given.period)
-    ends = {facts.calendar.end_of(other.period) or 0 for other in facts.over_time(given)} - {0}
-    return agrees if not end or len(ends) < 2 else (end == max(ends)) == (stated.timing == "latest")
+    if not given.is_cell and (given.link == "earlier" or given.period.is_earlier) and not given.period.year:
+        return agrees if stated.timing == "earlier" else False
+    if period.year or not (end := calendar.end_of(given.period)):
+        return agrees
+    alike = (other.period for other in facts.over_time(given) if calendar.agrees(period, other.period) is not False)
+    now = calendar.end_of(calendar.reported) or math.inf
+    ends = {each for other in alike if (each := calendar.end_of(other)) and each <= now}
+    if stated.timing == "year-end":
+        ends = {each for each in ends if each % 12 == calendar.last_month % 12} or ends
+    if end > now or len(ends | {end}) < 2:  # A forecast, or a figure with no other beside it.
+        return agrees
+    return (end == max(ends)) == (stated.timing != "earlier")
 
 
 def _reports_only_for(period: Period, given: Fact, facts: SourceFacts) -> bool:
@@ -210,7 +243,11 @@ def _period_conflict(stated: Fact, given: Fact, facts: SourceFacts) -> Conflict 
     others = (other for other in facts.over_time(given) if other is not given)
     instead = next((other for other in others if in_period(stated, other, facts) is not False), None)
     own = stated.period
-    is_shown = facts.calendar.agrees(own, given.period) is False and (
-        given.is_cell or _reports_only_for(own, given, facts)
+    # A year that is still to come, or that the row's label has, is a maturity or a deadline.
+    is_a_term = 0 < facts.calendar.reported.year < own.year or str(own.year) in given.statement.row
+    is_shown = (
+        facts.calendar.agrees(own, given.period) is False
+        and not (is_a_term and given.period.year <= facts.calendar.reported.year)
+        and (given.is_cell or _reports_only_for(own, given, facts))
     )
     return Conflict("period", str(given.period) or "an earlier period", instead) if instead or is_shown else None

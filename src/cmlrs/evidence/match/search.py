@@ -2,16 +2,19 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from heapq import nlargest
 from typing import NamedTuple
 
 from cmlrs.evidence.citations.scope import Scope
 from cmlrs.evidence.facts.fact import Fact
 from cmlrs.evidence.facts.source_facts import SourceFacts, facts_of
-from cmlrs.evidence.match import labels, rules
-from cmlrs.evidence.match.labels import Features, Label
+from cmlrs.evidence.match import rules, weights
+from cmlrs.evidence.match.labels import Label
 from cmlrs.evidence.match.rules import Conflict, SameValue
+from cmlrs.evidence.match.weights import Features, Odds
 from cmlrs.evidence.parse.figures import Figure
 from cmlrs.evidence.parse.rounding import exactly, significant_step
 from cmlrs.evidence.parse.units import same_currency
@@ -19,11 +22,10 @@ from cmlrs.evidence.parse.words import Terms
 from cmlrs.evidence.source import Passage, Source
 
 _MARKS = re.compile(r"(?:(?P<amount>.[$€£]|[$€£].)|..)[\d,.]+\)?(?P<percent> ?(?:%|percent|basis))?", re.DOTALL)
-_ENOUGH_IN_COMMON = 0.65  # One word of a long sentence does not make it a rival.
 _WIDEST_RIVAL = 50  # times. A figure that is further out is not what a writer had in mind.
 _FIRST_PLACES, _MOST_PLACES = 5, 20  # that are read for one value, when it stands in very many
-_BEYOND_DOUBT, _WORTH_SHOWING = 2.0, -0.01  # scores
-_RARE = 2.0  # stands in for the rarity where the figures beside it, or a quotation, leave no doubt
+_BEYOND_DOUBT, _WORTH_SHOWING = 2.5, -1.0  # scores
+_MOST_RIVALS, _CLOSE_BY = 4, 1200  # facts, and characters
 _DIGITS = re.compile(r"\d[\d,.]*\d|\d")
 _SHARE_ALIKE = 0.2  # of the numbers with the right digits, about this share has the right kind and scale too
 
@@ -36,6 +38,8 @@ class Claim(NamedTuple):
     scope: Scope  # where the draft says that it comes from
     leading: tuple[Source, ...]  # of the sources in scope, those that the draft is mostly about
     companions: tuple[Figure, ...] = ()  # the other figures of its sentence or row
+    neighbours: tuple[Figure, ...] = ()  # the nearest of the rest of its paragraph or column
+    is_result: bool = False  # whether it reads as something worked out
     in_working: bool = False  # whether it is an operand of written arithmetic
     sentence: str = ""
     quoted: tuple[Passage, ...] = ()  # the passages that its sentence or row quotes verbatim
@@ -50,87 +54,168 @@ class Candidate(NamedTuple):
     same: SameValue | None = None  # set if it has the claim's value
     conflict: Conflict | None = None
     is_cited: bool = True  # whether it is where the draft says
-    is_dated: bool = False  # whether it is shown to be for the claim's period
-    rarity: float = 0.0  # of the value in that source: the log of the odds against meeting it by chance
+    odds: Odds = Odds()
 
     @property
     def by_words(self) -> float:
         """Its score without the credit for being on the cited page, which a rival there would have too."""
-        return self.score - self.features.cited * labels.WEIGHTS.cited
+        return self.score - self.features.cited * weights.WEIGHTS.cited
+
+    @property
+    def strength(self) -> float:
+        """The log odds that it is the fact meant, against the draft's meaning none."""
+        return self.score + weights.worth(self.odds)
 
 
-def with_value(claim: Claim, sources: Sequence[Source]) -> list[Candidate]:
-    """The facts that have the claim's digits, the likeliest first. The search ends once one is beyond doubt."""
-    found: list[Candidate] = []
-    for batch in _batches(claim, sources):
-        found += batch
-        if any(not each.conflict and each.is_cited and each.by_words >= _BEYOND_DOUBT for each in batch):
-            break
-    return sorted(found, key=lambda each: -each.score)
+class Search:
+    """The search of the sources for one claim."""
 
+    def __init__(self, claim: Claim, sources: Sequence[Source]) -> None:
+        self.claim, self._sources = claim, sources
+        self._in_source: dict[Source, _InSource] = {}
 
-def _batches(claim: Claim, sources: Sequence[Source]) -> Iterator[list[Candidate]]:
-    """In the sources that the draft is about, every spelling is looked for. In the rest, only the digits as written."""
-    stated, figure = claim.fact, claim.fact.figure
-    digits = _DIGITS.search(figure.text)
-    for source, span in claim.quoted if digits else ():  # The passage that it quotes is the first place to look.
-        facts = facts_of(source)
-        givens = map(facts.at, source.find_exactly(digits[0], span) if digits else ())
-        yield _held_against(claim, givens, Label(stated.name, claim.around, stated.is_change, facts), facts, set())
-    for source in dict.fromkeys([*claim.leading, *sources]):
-        is_leading = source in claim.leading or len(sources) == 1
-        if source not in sources or not (is_leading or (digits and digits[0] in source.text)):
-            continue
-        facts = facts_of(source)
-        if not (places := facts.places_of(figure)) and figure.value:
-            continue
-        label, seen = Label(stated.name, claim.around, stated.is_change, facts), set[int]()
-        likeliest = _likeliest(places, claim, label.name, facts)
-        yield _held_against(claim, map(facts.at, likeliest[:_FIRST_PLACES]), label, facts, seen)
-        if is_leading:
-            yield _held_against(claim, map(facts.at, likeliest[_FIRST_PLACES:]), label, facts, seen)
-        if is_leading and (len(places) > _MOST_PLACES or not figure.value):
-            yield _held_against(claim, facts.labelled(label.name), label, facts, seen)
+    def _within(self, source: Source) -> "_InSource":
+        if source not in self._in_source:
+            self._in_source[source] = _InSource(self.claim, facts_of(source))
+        return self._in_source[source]
 
-
-def _held_against(
-    claim: Claim, givens: Iterable[Fact | None], label: Label, facts: SourceFacts, seen: set[int]
-) -> list[Candidate]:
-    stated, found = claim.fact, []
-    for given in filter(None, givens):
-        if given.figure.start not in seen and (same := rules.same_value(stated.figure, given)):
-            seen.add(given.figure.start)
-            conflict = rules.label_conflict(stated, given, facts) or rules.value_conflict(stated, given, same, facts)
-            candidate = scored(claim, given, label, facts)
-            rarity = (
-                _RARE
-                if candidate.features.companions == 1 and candidate.by_words >= _BEYOND_DOUBT
-                else _rarity(stated.figure, same, facts)
-            )
-            found.append(candidate._replace(same=same, conflict=conflict, rarity=rarity))
-    return found
-
-
-def with_label(claim: Claim) -> Candidate | None:
-    """The fact that the sources give under the claim's label, period and qualifiers, if it has another value."""
-    stated, best = claim.fact, None
-    for source in claim.leading if stated.name else ():
-        facts = facts_of(source)
-        label = Label(stated.name, claim.around, stated.is_change, facts)
-        named = () if label.is_borrowed else facts.labelled(label.name)
-        alike = [given for given in named if given.is_change == stated.is_change and not given.is_when]
-        for score, given in sorted(zip(map(label.score, alike), alike, strict=True), key=_by_score):
-            if score <= (best.score if best else _WORTH_SHOWING):
+    def matches(self) -> list[Candidate]:
+        """The facts that have the claim's digits, the likeliest first. The search ends once one is beyond doubt."""
+        found: list[Candidate] = []
+        for batch in self._batches():
+            found += batch
+            if any(not each.conflict and each.is_cited and self._is_beyond_doubt(each) for each in batch):
                 break
-            features = label.features(given)
-            is_thin = not given.is_cell and features.covered + features.amount < _ENOUGH_IN_COMMON
-            if is_thin or not _is_comparable(stated.figure, given):
+        return sorted(found, key=lambda each: -each.strength)
+
+    def _is_beyond_doubt(self, match: Candidate) -> bool:
+        stated = self.claim.fact
+        return match.by_words >= _BEYOND_DOUBT and (
+            not stated.direction or rules.shows("direction", stated, match.fact)
+        )
+
+    def _batches(self) -> Iterator[list[Candidate]]:
+        """In the sources that the draft is about, every spelling is looked for. In the rest, only its own digits."""
+        claim, sources, figure = self.claim, self._sources, self.claim.fact.figure
+        digits = _DIGITS.search(figure.text)
+        for source, span in claim.quoted if digits else ():  # The passage that it quotes is the first place to look.
+            places = source.find_exactly(digits[0], span) if digits else ()
+            yield self._within(source).matches(map(facts_of(source).at, places))
+        for source in dict.fromkeys([*claim.leading, *sources]):
+            is_leading = source in claim.leading or len(sources) == 1
+            if source not in sources or not (is_leading or (digits and digits[0] in source.text)):
                 continue
-            if rules.in_period(stated, given, facts) is not False and not rules.label_conflict(stated, given, facts):
-                if not rules.same_value(stated.figure, given) and not rules.is_rounding_of(given, stated.figure):
-                    best = Candidate(given, features, score)
+            facts = facts_of(source)
+            if not (found := facts.places_of(figure)) and figure.value:
+                continue
+            search = self._within(source)
+            likeliest = _likeliest(found, claim, search.label.name, facts)
+            yield search.matches(map(facts.at, likeliest[:_FIRST_PLACES]))
+            if is_leading:
+                yield search.matches(map(facts.at, likeliest[_FIRST_PLACES:]))
+            if is_leading and (len(found) > _MOST_PLACES or not figure.value):
+                yield search.matches(facts.labelled(search.label.name))
+
+    def rivals(self, match: Candidate | None, *, anywhere: bool = True) -> list[Candidate]:
+        """What the sources give under the claim's label, period and qualifiers, with another value. Strongest first.
+
+        Unless they are wanted from `anywhere`, only those in the match's own row or sentence are looked at.
+        """
+        own, found = match.fact if match else None, list[Candidate]()
+        for source in self.claim.leading if self.claim.fact.name else ():
+            if anywhere or (own and own.source is source):
+                search, facts = self._within(source), facts_of(source)
+                beside = facts.beside(own) if own and own.source is source else []
+                named = facts.labelled(search.label.name) if anywhere and not search.label.is_borrowed else []
+                found += search.rivals([*beside, *named], own)
+        return sorted(found, key=lambda each: -each.strength)
+
+
+class _InSource:
+    """Holds the facts of one source against a claim."""
+
+    def __init__(self, claim: Claim, facts: SourceFacts) -> None:
+        self._claim, self._facts = claim, facts
+        self.label = Label(claim.fact.name, claim.around, facts, claim.fact)
+        self._seen: set[int] = set()
+
+    def matches(self, givens: Iterable[Fact | None]) -> list[Candidate]:
+        stated, facts, found = self._claim.fact, self._facts, []
+        figure = stated.figure
+        for given in filter(None, givens):
+            if given.figure.start not in self._seen and (same := rules.same_value(figure, given)):
+                self._seen.add(given.figure.start)
+                conflict = rules.label_conflict(stated, given, facts) or rules.value_conflict(
+                    stated, given, same, facts
+                )
+                odds = Odds(
+                    match=1.0,
+                    rarity=max(min(_rarity(figure, same, facts), 5.0), -2.0),
+                    exact=float(same.is_exact and figure.is_quantity),
+                    other_kind=float(figure.is_quantity and not _is_same_kind(figure, given)),
+                    result=float(self._claim.is_result),
+                    date=float(not figure.is_quantity),
+                )
+                found.append(self._scored(given)._replace(same=same, conflict=conflict, odds=odds))
+        return found
+
+    def rivals(self, givens: list[Fact], match: Fact | None) -> Iterator[Candidate]:
+        stated, facts, label = self._claim.fact, self._facts, self.label
+        figure, count = stated.figure, 0
+        alike = {each.figure.start: each for each in givens if each.is_change == stated.is_change and not each.is_when}
+        comparable = [each for each in alike.values() if _is_comparable(figure, each)]
+        for score, given in sorted(zip(map(label.score, comparable), comparable, strict=True), key=_by_score):
+            if score <= _WORTH_SHOWING or count == _MOST_RIVALS:
                 break
-    return best
+            if rules.same_value(figure, given) or rules.is_rounding_of(given, figure):
+                continue
+            if rules.in_period(stated, given, facts) is False or rules.label_conflict(stated, given, facts):
+                continue
+            theirs = match.statement if match and match.source is given.source else None
+            is_beside = theirs is not None and given in facts.beside(match or given)
+            sizes = abs(figure.value), abs(given.value)
+            odds = Odds(
+                rival=1.0,
+                rival_in_prose=float(not given.is_cell),
+                rival_in_sentence=float(is_beside),
+                rival_in_table=float(theirs is not None and not is_beside and theirs.block == given.statement.block),
+                rival_distance=min(abs(math.log(sizes[0] / sizes[1])), 4.0) if all(sizes) and figure.is_quantity else 0,
+            )
+            count += 1
+            yield self._scored(given)._replace(odds=odds)
+
+    def _scored(self, given: Fact) -> Candidate:
+        claim, facts, at = self._claim, self._facts, given.figure.start
+        is_cited = claim.scope.holds(facts.source, at)
+        beside = [each for each in facts.beside(given) if each is not given] if claim.companions else []
+        shared = sum(any(_is_plainly(figure, each) for each in beside) for figure in claim.companions)
+        line = given.statement.line
+        shared += 2 * any(
+            source is facts.source and line[0] < end and start < line[1] for source, (start, end) in claim.quoted
+        )
+        close_by = sum(
+            bisect_left(places, at - _CLOSE_BY) < bisect_left(places, at + _CLOSE_BY) for places in self._neighbours
+        )
+        is_dated = rules.in_period(claim.fact, given, facts)
+        features = self.label.features(given)._replace(
+            same_period=float(bool(is_dated)),
+            other_period=float(is_dated is False),
+            companions=min(shared / 2 + 0.25 * bool(shared), 1.0),
+            neighbours=min(close_by / 2, 1.0),
+            cited=float(is_cited and bool(claim.scope.spans)),
+        )
+        return Candidate(given, features, weights.score(features), is_cited=is_cited)
+
+    @cached_property
+    def _neighbours(self) -> list[list[int]]:
+        """Where each neighbouring figure may stand, unless that is nearly anywhere."""
+        places = map(self._facts.places_of, self._claim.neighbours)
+        return [sorted(each) for each in places if len(each) <= _MOST_PLACES]
+
+
+def _is_same_kind(stated: Figure, given: Fact) -> bool:
+    kind = given.kinds[0]
+    return kind == stated.kind or (kind in ("number", "amount") and stated.kind in ("number", "amount"))
 
 
 def _by_score(scored: tuple[float, Fact]) -> tuple[float, int]:
@@ -152,23 +237,6 @@ def _is_comparable(stated: Figure, given: Fact) -> bool:
     if stated.days and given.figure.days:
         return bool(stated.days[0].year) <= bool(given.figure.days[0].year)
     return given.kinds[0] == stated.kind and stated.points == given.figure.points
-
-
-def scored(claim: Claim, given: Fact, label: Label, facts: SourceFacts) -> Candidate:
-    is_cited = claim.scope.holds(facts.source, given.figure.start)
-    beside = [each for each in facts.beside(given) if each is not given] if claim.companions else []
-    shared = sum(any(_is_plainly(figure, each) for each in beside) for figure in claim.companions)
-    line = given.statement.line
-    shared += 2 * any(
-        source is facts.source and line[0] < end and start < line[1] for source, (start, end) in claim.quoted
-    )
-    is_dated = rules.in_period(claim.fact, given, facts)
-    features = label.features(given)._replace(
-        other_period=float(is_dated is False and not given.is_cell and bool(claim.fact.period.year)),
-        companions=min(shared / 2 + 0.25 * bool(shared), 1.0),
-        cited=float(is_cited and bool(claim.scope.spans)),
-    )
-    return Candidate(given, features, labels.score(features), is_cited=is_cited, is_dated=bool(is_dated))
 
 
 def _is_plainly(figure: Figure, given: Fact) -> bool:

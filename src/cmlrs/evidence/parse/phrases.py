@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from cmlrs.evidence.parse import vocabulary
+from cmlrs.evidence.parse import movements
 from cmlrs.evidence.parse.dating import Dating
 from cmlrs.evidence.parse.figures import Figure, gaps_around
+from cmlrs.evidence.parse.movements import CHANGE_NAMED, EARLIER, LEVEL, MOVE_AFTER, SLACK, VERB
 from cmlrs.evidence.parse.periods import Period, PeriodMention
-from cmlrs.evidence.parse.words import fold, terms
+from cmlrs.evidence.parse.words import terms
 
 # How a figure hangs on the one before it: "up 5% to $4m", "$4m, against $3m", "$4m, or 5%", "$4m and $3m".
 Link = Literal["", "level", "earlier", "restated", "listed"]
@@ -27,34 +28,10 @@ class Phrase(NamedTuple):
     share_of: str = ""  # the whole, for "12% of sales" or "0.8x EBITDA"
     period: Period | None = None
     base: Period | None = None  # what a change is measured from
+    start: int | None = None  # which figure of the sentence it is said to have risen or fallen from
     in_row: bool = False  # of numbers with only space between them, as in a flattened table
 
 
-_MOVES = dict.fromkeys(vocabulary.RISES, 1) | dict.fromkeys(vocabulary.FALLS, -1) | dict.fromkeys(vocabulary.MOVES, 0)
-_MOVE = "|".join(sorted(_MOVES, key=len, reverse=True))
-_MOVE_WORDS = {
-    *_MOVES,
-    *vocabulary.CHANGES,
-    *vocabulary.word_set("added lost raise cagr above below y q year differences"),
-}
-_HEDGE = r"(?:about|approximately|around|roughly|nearly|almost|some|an?|further|only|just|over|more than|less than|c\.)"
-_SLACK = rf"(?:\s+(?:{_HEDGE}|by|of|was|is|\w+ly|y/y|yoy|year[\s-]o(?:ver|n)[\s-]year))*[\s~(]*\Z"
-_MOVED_BY = re.compile(
-    rf"(?i)\b(?<!made )(?<!make )(?<!makes )(?<!making )(?<!adds )({_MOVE}|added|lost|gave up){_SLACK}"
-)
-_MOVED_TO = re.compile(rf"(?i)\b({_MOVE})(?<!\bup)(?<!\boff)\b(?:\s+(?:\w+ly|back|y/y|again))*\s+to{_SLACK}")
-_MOVE_AFTER = re.compile(
-    r"(?i)\)?\s+(?:(?!in |of |to |and |or |the |a |with |on |from |due )[\w/-]+\s+){0,2}?"
-    r"(increase|rise|raise|growth|higher|decrease|decline|drop|fall|lower|reduction|improvement|change|cagr)\b"
-    r"(?! (?:of|to) [\d$])"
-)
-_CHANGE_NAMED = re.compile(
-    r"(?i)\b(?:(increase|decrease|decline|reduction|rise|drop|fall|improvement|change|difference|variance|movement)s?"
-    r"\)?\s+(?:in|of|from|for|between|is|was|=)\b(?! control| fair)|(growth|cagr|yoy|y/y|q/q|change\s*[:=]"
-    r"|(?:increase|decrease|change)\s+(?:is|was)\b|^\W*(?:the )?(?:\w+ )?change\b))"
-)
-_EITHER_WAY = re.compile(r"(?i)increase\s*(?:/|or|\()[\s(]*decrease")
-_Y_ON_Y = re.compile(r"(?i)\s*(?:y/y|yoy|q/q|qoq|year[\s-]o(?:ver|n)[\s-]year)\b")
 _STRONG = (
     r"[;•|—]|\s[-–]\s|\b(?:while|whereas|but|although|though|because|despite|so|when|if|unless|as\s(?=\w+\s\w+ed\b))\b"
 )
@@ -72,15 +49,9 @@ _REMARK = re.compile(
     r"\s(?:due to|driven|thanks|primarily|mainly|mostly|largely|reflecting|as a result|led by"
     r"|and (?:also|the rest|the remainder))\b"
 )
+_PREPOSITION = re.compile(r"(?<=[a-z]) (?:into|on|in|for|after|before|without|including|of)\b")
 _ASIDE = re.compile(r" {0,3}\((?:[A-Za-z“\"][A-Za-z“”\" &/-]{2,50})\)")
-_EARLIER = re.compile(
-    r"(?i)(?:(?<!range )(?<!ranged )(?<!ranges )(?<!ranging )\b(from)|\b(?:versus|vs\.?|against"
-    r"|compare[sd]? (?:to|with)))"
-    rf"(?:\s+(?:{_HEDGE}|the|net|loss|income|of))*[\s~(]*\Z"
-)
-_UP_FROM = re.compile(rf"(?i)\b({_MOVE})(?:\s+\w+ly)?\s+from{_SLACK}")
-_LEVEL = re.compile(rf"(?i)\b(?:to|at|reaching|to reach)(?:\s+(?:record|new))*{_SLACK}")
-_RESTATED = re.compile(rf"(?i)(?:\bor|\(|equal to|representing|equivalent to|which is|i\.e\.,?){_SLACK}")
+_RESTATED = re.compile(rf"(?i)(?:\bor|\(|equal to|representing|equivalent to|which is|i\.e\.,?){SLACK}")
 _LISTED = re.compile(r"\s*(?:,|/|,?\s*and|[-–]|to)\s*")
 _SHARE_AFTER = re.compile(r"\)?\s+of\s+(?!which\b)")
 _SHARE_BEFORE = re.compile(
@@ -93,19 +64,11 @@ _SECURITY = re.compile(
 _BASE = re.compile(r"\b(?:interest|fees?|commission|yield|return) on\s+\Z")
 _IN_PASSING = re.compile(r"\b(?:at|under|on) (?:the|its|our) \Z")
 _IS = re.compile(r"\s(?:is|are|was|were|sits|relate[sd]|represent(?:s|ed)?|went|goes)\b")
-_MOVES_BY = re.compile(rf"(?i)\b({_MOVE})\s(?:[\w-]+\s){{1,5}}by{_SLACK}")
-_MOVES_IT = re.compile(
-    r"\b(grew|increased|raised|lifted|reduced|cut)\s(?!(?:to|from|at|of|in)\s)(?:(?!to |of |at |from )[\w&-]+\s){1,3}\Z"
-)
 _RUNS_ON = re.compile(r"(?i)\s*+(?:in )?(?:aggregate )?(?:principal )?(?:amount )?(?:of (?:our |its |the )?)?\s*")
-_VERB = re.compile(r"\b(?:is|are|was|were|had|has|have|\w{3,}ed|rose|fell|grew)\b")
 _PAUSE = re.compile(r", |: ")
 _OPENS_ASIDE = re.compile(r"(?:which|the|a|an|\w+ing|\w+ed|after|before|net of)\b")
 _IN_LIST = re.compile(r",? and |, | ?/ ?")
-_ELLIPSIS = re.compile(r"(?:,|,? and)(?: [\w&.-]+){1,4} +")
-_COMPARATIVE = re.compile(r"\)? (above|below)\b")
 _ITEM_BREAK = re.compile(r",? and |, ")
-_COMES_TO = ("amounted to", "came to", "stood at")
 _SIGN_WORDS = terms("net loss profit outflow inflow")
 _REACH_BEFORE, _REACH_AFTER, _SHORTEST_CLAUSES = 170, 90, 8  # characters
 
@@ -132,9 +95,8 @@ def read_phrases(sentence: str, figures: Sequence[Figure], periods: Sequence[Per
                 Phrase(phrase.subject if before.strip() or not previous else previous.subject, before, "", in_row=True),
                 gaps[place + 1],
             )
-        if previous and (moved := _UP_FROM.search(gaps[place][-40:])) and not previous.is_change and not terms(before):
-            phrases[-1] = phrases[-1]._replace(direction=_MOVES[moved[1].lower()])  # "$4m, up from $3m"
         phrases.append(phrase)
+    phrases = movements.completed(phrases, figures, gaps)
     runs = _listed_runs(text, figures)
     phrases = _dated(phrases, dating, runs) if periods else phrases
     if "respectively" in text:
@@ -175,12 +137,12 @@ def _last_clause(words: str) -> str:
     if len(pieces) > 2 and not terms(pieces[-1]):
         return f"{pieces[0]} {pieces[-1]}" if _OPENS_ASIDE.match(pieces[1]) and terms(pieces[0]) else words[cut:]
     for place in range(len(pieces) - 1, 0, -1):
-        is_item = len(pieces[place - 1].split()) < 4 and not _VERB.search(pieces[place - 1])
+        is_item = len(pieces[place - 1].split()) < 4 and not VERB.search(pieces[place - 1])
         if (
             terms(pieces[place])
             and len(pieces[place].split()) > 2
             and not is_item
-            and not _CHANGE_NAMED.search(pieces[0][:40])
+            and not CHANGE_NAMED.search(pieces[0][:40])
         ):
             return ", ".join(pieces[place:])
     return words[cut:]
@@ -211,6 +173,8 @@ def _split(gaps: list[str], place: int) -> tuple[str, str]:
         end = cut.start()
     if found or cut or is_last:
         return gap[: min(end, _REACH_AFTER)], gap[end:]
+    if not names_it and (joint := _PREPOSITION.search(gap)):  # "a $5m operating loss into a $2m profit"
+        return gap[: joint.start()], gap[joint.start() :]
     return " ".join(gap.split()[: 4 if names_it else 1]).join((" ", " ")), gap
 
 
@@ -221,25 +185,18 @@ def _phrase(
         return Phrase(f"coupon of the{after}", "", after)
     if figure.kind == "amount" and _BASE.search(gap[-24:]):
         return Phrase(f"principal {after}", "", after)  # "interest on $400m" names the interest, and not the $400m.
-    if figure.kind == "amount" and _IN_PASSING.search(gap[-16:]) and terms(after) and not _MOVE_AFTER.match(next_gap):
+    if figure.kind == "amount" and _IN_PASSING.search(gap[-16:]) and terms(after) and not MOVE_AFTER.match(next_gap):
         return Phrase(after, "", after)  # "drew on its $400m revolver"
     if not figure.is_quantity:
         return Phrase(f"{before} {after}", before, after)
     link = _link(gap, before, previous)
-    if link == "earlier" and previous and "from" not in gap[-24:] and terms(after) - _SIGN_WORDS:
+    if link == "earlier" and previous and "from" not in gap[-24:] and (terms(after) - _SIGN_WORDS or "group" in after):
         link = (
             "listed" if not _NAMES_IT.match(after) else ""
         )  # "against 2% overseas" is another thing, not another time.
-    is_change, direction = _movement(figure, before, gap, next_gap)
-    is_parallel = (
-        previous
-        and previous.is_change
-        and last.kind == figure.kind
-        and _ELLIPSIS.fullmatch(gap)
-        and not _VERB.search(gap)
+    is_change, direction = movements.read(
+        figure, before, gap, next_gap, previous.subject if previous and not terms(before) else before
     )
-    if previous and is_parallel and not (is_change or direction or _SHARE_AFTER.match(next_gap)):
-        is_change, direction = True, previous.direction  # "Asia added 9% and Europe 10%"
     share_of = ""
     if figure.kind == "percent" and not is_change and (of := _SHARE_AFTER.match(after)):
         share_of = after[of.end() :].strip() or "that"
@@ -266,8 +223,8 @@ def _phrase(
             is_change, direction = True, direction or previous.direction
         elif link == "level" and not is_change:
             direction = direction or previous.direction
-    if link == "earlier" and (moved := _UP_FROM.search(gap[-40:])) and (not previous or terms(before)):
-        is_change, direction = False, _MOVES[moved[1].lower()]  # "fell from $4m to $3m"
+    if link == "earlier" and (way := movements.up_from(gap, subject)) is not None and (not previous or terms(before)):
+        is_change, direction = False, way  # "fell from $4m to $3m"
     return Phrase(subject.strip()[-2 * _REACH_BEFORE :], before, after, link, is_change, direction, share_of)
 
 
@@ -281,45 +238,15 @@ def _without_share(phrase: Phrase) -> str:
 
 def _link(gap: str, before: str, previous: Phrase | None) -> Link:
     end = gap[-60:]
-    if (earlier := _EARLIER.search(end)) and (previous or earlier[1]):
+    if (earlier := EARLIER.search(end)) and (previous or earlier[1]):
         return "earlier"
     if previous is None:
         return ""
-    if (previous.is_change or previous.link == "earlier") and _LEVEL.search(end) and len(terms(before)) < 2:
+    if (previous.is_change or previous.link == "earlier") and LEVEL.search(end) and len(terms(before)) < 2:
         return "level"
     if _LISTED.fullmatch(gap):
         return "listed"
     return "restated" if _RESTATED.search(end) else ""
-
-
-def _movement(figure: Figure, before: str, gap: str, next_gap: str) -> tuple[bool, int]:
-    """Whether a figure is the size of a change, and which way things moved."""
-    end = gap[-70:]
-    if _MOVE_WORDS.isdisjoint(fold(f"{before} {end} {next_gap[:60]}").split()) and not end.endswith("+"):
-        return False, 0
-    if moved := _MOVED_BY.search(end):
-        word = moved[1].lower()
-        if word in _MOVES and (word not in ("raised", "off", "cut", "contracted") or figure.kind == "percent"):
-            return True, _MOVES[word]
-        if figure.kind == "percent":
-            return True, 1 if word == "added" else -1
-    if moved := _MOVES_BY.search(end) if " by" in end else None:  # "reduced earnings by $5m"
-        return True, _MOVES[moved[1].lower()]
-    if figure.kind == "percent" and (moved := _MOVES_IT.search(end)):  # "grew revenue 8%"
-        return True, _MOVES[moved[1].lower()]
-    if moved := _MOVED_TO.search(end):
-        return False, _MOVES[moved[1].lower()]
-    if moved := _MOVE_AFTER.match(next_gap):
-        return True, _MOVES.get(moved[1].lower(), 0)
-    if figure.kind == "percent" and (moved := _COMPARATIVE.match(next_gap)):
-        return True, 1 if moved[1] == "above" else -1
-    if end.endswith("+") and figure.kind == "percent" and not end[-2:-1].isalpha():
-        return True, 1
-    if _EARLIER.search(end) or (_LEVEL.search(end) and not before.rstrip().endswith(_COMES_TO)):
-        return False, 0
-    if named := _CHANGE_NAMED.search(before):
-        return True, 0 if _EITHER_WAY.search(before) else _MOVES.get((named[1] or "").lower(), 0)
-    return figure.kind == "percent" and _Y_ON_Y.match(next_gap) is not None, 0
 
 
 def _touches(gaps: list[str], figures: Sequence[Figure], place: int) -> bool:

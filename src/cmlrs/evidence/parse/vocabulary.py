@@ -14,14 +14,18 @@ def _lines(table: str) -> dict[str, str]:
 RISES = word_set("""
 increase increased increases increasing rose rise rises rising risen grew grow grows growing grown growth up higher
 climbed swelled jumped gained expanded expansion surged widened advanced soared lifted lifting raised
-accelerated uptick boost
+accelerated uptick boost leapt leaped rebounded spiked ballooned expand expands widen widens climb climbs jump jumps
 """)
 FALLS = word_set("""
 decrease decreased decreases decreasing fell fall falls falling fallen decline declined declines declining down lower
 dropped drop dropping slipped shrank shrunk contracted contraction reduction reduced narrowed slid dipped compressed
-eased plunged tumbled sank off cut
+eased plunged tumbled sank off cut softened trimmed lowered slumped plummeted shrink shrinks slips drops dips easing
 """)
-MOVES = word_set("improved improvement worsened moved changed")  # up or down, depending on the line item
+# These say up or down only of a line item that is in `WELCOME`. An improved cost ratio is a lower one.
+BETTER = word_set("improved improve improves improving improvement recovered strengthened")
+WORSE = word_set("worsened deteriorated weakened eroded")
+WELCOME = "revenue income margin ebitda ocf freecf retention utilization occupancy liquidity backlog return"
+MOVES = BETTER | WORSE | word_set("moved changed")
 CHANGES = word_set("change changes changed variance movement delta difference yoy qoq")
 
 FILLER = (RISES | FALLS | MOVES | CHANGES) | word_set("""
@@ -50,21 +54,39 @@ under until upon us usd use used using v versus very via vs was we week weeks we
 while who whose will with within without would x y year years yet ytd
 """)
 
+# Words that are only a writer's manner, unless the source has a row of that name.
+MANNER = """
+absorb add added ahead allow always appear arrive ask back barely beat become begin behind best better big biggest bit
+book bottom bright broadly build built call cap capped care case cheap chip chiefly claim clear clearly close
+comfortable comfortably concern consume continue count cover covered decent deliver derive dominate done double drag
+drew drive driven drove easy effect engine enough entire essentially even ever every exactly exceed explain face fact
+fairly far fast feature finally finish firm flat forecast full fund gave give go goes going gone good grant handle hard
+headline healthy heavy help high hold home huge hurt imply important instead itself keep kept key know large largely
+largest lead led like likely line little live look low main major manage management many mark matter mean meaningful
+meet merely mind mostly narrow need never new next notable note once open otherwise outside part past place plan
+positive post power print produce prove push put quick quickly quite ran rather reach read really reason receive
+remember rest right robust run runs running seem set sharp sharply short show side similar simply single sit slight slow
+small solid soon spot start steady story strength substantial suggest supply supplied swing swung take taken takes talk
+thanks thing think time today too top touch tough track trend turn twice unchanged usual view want way weak went whole
+wide work works worth worse yet
+"""
+
 # Step one. Each phrase on the right is read as the words on its left.
 SYNONYMS = _lines("""
-revenue: sales, top line, topline, turnover
+revenue: sales, top line, topline, turnover, revs, rev
 sell marketing: sales and marketing
 capitalization: market cap
 outside date: end date, termination date
 turns: inventory turnover, turnover ratio, asset turnover, receivables turnover
 income: profit, profits, earnings, earned, earn, loss, losses, lost, profitability
 net income: bottom line, profit after tax, after tax profit, profit for the year, profit for the period
-operating income: ebit, operating result
+operating income: ebit, operating result, op income, op profit, op inc
+operating margin: op margin
 income before tax: pbt, ebt, pretax, pre tax
 tax: taxation
 tax expense: tax charge, tax bill
 income pershare: eps
-pershare: per share, a share, per common share, per ordinary share, each share, apiece, per class a share
+pershare: per share, a share, per common share, per ordinary share, each share, apiece, per class a share, sh, shr
 diluted pershare: per diluted share, per diluted common share
 basic pershare: per basic share
 costof: cost of, costs of
@@ -78,7 +100,9 @@ selling general administrative: sg a, sga
 general administrative: g a
 depreciation amortization: d a
 amortization: amortisation
-cash operations: ocf
+cash operations: ocf, cfo, op cash, operations generated, operations produced, operations used
+cash operations: operations provided, operations consumed, operations brought, operations threw off
+commercial paper: cp
 free cash flow: fcf, free cash burn
 return equity: roe
 return assets: roa
@@ -106,7 +130,7 @@ reverse termination fee: parent termination fee, reverse break fee
 termination fee: break fee, break up fee, breakup fee
 last price: closing price
 settlement: settle, settles, settled, delivery, deliveries, deliver, delivered, closing date, closing
-stock: share, shares
+stock: share, shares, shs
 stock compensation: sbc, stock comp
 stockholder: shareholder, shareholders, shareowner, shareowners, investors, owners
 equity: book value, net worth, net assets
@@ -134,10 +158,15 @@ comparable revenue: comp, comps, comparable store, same store, like for like
 noncurrent: non current, long term, longterm
 noncontrolling: non controlling, minority interest
 current: short term
-adjusted: non gaap, underlying
+adjusted: non gaap, underlying, adj
 opening: beginning
 final: ending balance, end of period, closing balance, end of year
-sundry: and other
+impairment: write down, writedown, write downs, written down
+chargeoff: charge off, charge offs
+tradename: trade name, trade names, trademark, trademarks
+member: membership, memberships
+conversion: convertible, convertibles, converts
+management: mgmt
 lockup: lock up, lock ups
 correction: adjustment, adjustments
 treasury redeem: make whole, makewhole
@@ -180,10 +209,15 @@ capex: payment acquisition property equipment, property equipment additions
 rnd: research development
 opex: operating expense
 da: depreciation amortization
+netdebt: net debt
+netproceeds: net proceeds
 """)
 _KINDS_OF_INCOME = word_set("grossprofit ebit pretax netincome eps")
 # "The company earned $5m" may be any kind of income, and "spent" any kind of cost.
 BROADER = dict.fromkeys(_KINDS_OF_INCOME, "income") | dict.fromkeys(("cogs", "opex", "taxexpense"), "expense")
+BROADER |= {"netdebt": "debt", "netproceeds": "proceeds"}
+# Parts of a business that a filing need not call segments.
+REGIONS = "usa international americas emea asia europe china canada japan latin apac uk"
 
 # Things that have no other name. A figure is not one of them unless its source says so.
 SUBJECTS = """
@@ -193,7 +227,7 @@ enterprise employee receivable payable synergies bookings asset liability equity
 # Words that add little: "revenue" and "total net revenues" are one line item.
 LIGHT = """
 total net margin expense common value balance attributable segment basic diluted ratio rate activities account business
-financial statement flow item stockholder gaap weighted annual final sundry income sheet before line one
+financial statement flow item stockholder gaap weighted annual final income sheet before line one
 """
 # Words that make a line item a different one: "deferred revenue" is not "revenue".
 MODIFIERS = """
@@ -220,11 +254,12 @@ OPPOSITES = (
 # The bases on which one line item can be given. Each maps a family to its members and the words that show them.
 QUALIFIERS = {
     "basis": {
-        "adjusted": r"non-?\s?(?:u\.?s\.? )?(?:gaap|ifrs)|(?<!un)adjusted(?! for)(?<!as adjusted)|core\b",
+        "adjusted": r"non-?\s?(?:u\.?s\.? )?(?:gaap|ifrs)|(?<!un)adjusted(?! for)(?<!as adjusted)|adj\b|core\b",
         "GAAP": r"gaap|unadjusted",
     },
     "dilution": {"basic": r"basic\b", "diluted": r"diluted\b"},
     "netting": {"gross": r"gross\b(?! (?:profit|margin|spread|income|loss))", "net": r"net\b(?! (?:income|loss|earn))"},
+    "tax": {"before tax": r"pre-?tax (?:loss|gain|charge)", "after tax": r"after-? ?tax (?:loss|gain|charge)"},
     "currency": {
         "in constant currency": r"constant[- ]currency|(?:fx|currency)[- ]neutral|operational(?:ly)?\b|organic",
         "as reported": r"as[- ]reported|reported (?:basis|growth)|reported\s*$",

@@ -1,0 +1,57 @@
+"""What the top of a draft says of the whole: its own date, and the period that it is about."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cmlrs.evidence.facts.fact import Fact
+from cmlrs.evidence.parse.periods import NO_PERIOD, Period, PeriodMention, periods_in
+from cmlrs.evidence.parse.statements import Statement
+
+_REACH = 600  # characters
+_SENTENCE = re.compile(r"\b(?:is|are|was|were|has|have|had|will|(?<![A-Z])[a-z]+ed(?<!ended)(?<!pared)(?<!dated))\b")
+_OWN_DATE = re.compile(
+    r"(?i)(?:\A\W*|[,(|/—–·]\s*|\s-\s|\b(?:prepared|updated|written|dated|note|memo)(?: on| in)?:?\s+"
+    r"|(?:\A|[|,.])\W*(?:date|sent|as of):\s*)\Z"
+)
+_OF_AN_EVENT = re.compile(r"(?i)matur|\bdue\b|settle|expir|\bcall|clos(?:e|ing)|meeting|payable")
+_FULL_SENTENCE = re.compile(r"(?:\S+ ){6}\S+\.(?:\s|\Z)")
+
+
+class Header(NamedTuple):
+    end: int
+    own_dates: frozenset[int]  # where each starts. They say when the draft was written, so no source need give them.
+    periods: tuple[Period, ...]
+
+
+def read_header(text: str, statements: Sequence[Statement], facts: Sequence[list[Fact]]) -> Header:
+    """The header is the title and the lines under it, up to the first sentence, table or figure."""
+    end, own_dates, periods = 0, set[int](), list[Period]()
+    is_memo = _FULL_SENTENCE.search(text) is not None
+    for place, (statement, own) in enumerate(zip(statements, facts, strict=True)):
+        words, is_title = text[statement.start : statement.end], statement.is_heading and not place
+        has_figure = any(fact.figure.is_quantity and fact.figure.kind != "duration" for fact in own)
+        is_body = statement.in_table or statement.start > _REACH or has_figure or _SENTENCE.search(words)
+        if statement.in_table or (is_body and not is_title) or (statement.is_heading and (own_dates or periods)):
+            break
+        dates = [fact for fact in own if fact.figure.kind == "date"]
+        if statement.is_heading or (is_memo and not _OF_AN_EVENT.search(words)):
+            written = (fact.figure.start for fact in dates)
+            own_dates.update(at for at in written if is_title or _OWN_DATE.search(text[statement.start : at]))
+        end = statement.end
+        periods += _reported(periods_in(words))
+    return Header(end, frozenset(own_dates), _joined(periods))
+
+
+def _reported(mentions: list[PeriodMention]) -> list[Period]:
+    """A bare date is the draft's own, or an event's."""
+    periods = (each.period for each in mentions)
+    return [each for each in periods if not each.is_earlier and (each.months or not each.month)]
+
+
+def _joined(periods: list[Period]) -> tuple[Period, ...]:
+    """In "fiscal Q2, the three months to 31 January 2024" the later words only complete the earlier."""
+    dated = [each for each in periods if each.year]
+    lengths = [each for each in periods if not each.year and each.months]
+    joined = (each if each.months else each.within(next(iter(lengths), NO_PERIOD)) for each in dated)
+    return tuple(dict.fromkeys(joined if dated else lengths))

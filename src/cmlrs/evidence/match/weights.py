@@ -1,0 +1,82 @@
+"""What counts towards a source's fact being the one that a draft means, and how much.
+
+Scores are log odds. `python -m bench.real_writing.fit` prints the two sets of weights.
+"""
+
+from operator import mul
+from typing import NamedTuple
+
+
+class Features(NamedTuple):
+    """How two labels compare. Each runs from 0 to 1. "Ours" is the draft's label, and "theirs" the source's."""
+
+    constant: float = 1.0
+    named: float = 0.0  # the share of ours that is in their row or phrase
+    framed: float = 0.0  # the further share that is in their parent row, column or sentence
+    titled: float = 0.0  # the further share that is in their headings
+    amount: float = 0.0  # how many words the two share, up to three
+    missing: float = 0.0  # how many of our words they lack altogether, up to three
+    close: float = 0.0  # how many words next to our figure are next to theirs too, up to two
+    elsewhere: float = 0.0  # how many words next to ours are only next to another figure of their sentence
+    in_prose: float = 0.0  # theirs is in a sentence, which has more words than a row
+    covered: float = 0.0  # the share of their row or phrase that is in ours
+    covered_nearby: float = 0.0  # the further share that is in the words around ours
+    nearby: float = 0.0  # how many of the words around ours they have, up to four
+    row_unsaid: float = 0.0  # the share of their row that the draft does not say at all
+    frame_unsaid: float = 0.0  # the same for their parent row and column
+    other_item: float = 0.0  # ours names a standard line item that theirs does not
+    their_item: float = 0.0  # theirs names one that the draft does not
+    segment_missing: float = 0.0  # ours names a segment or region that theirs does not
+    segment_unsaid: float = 0.0  # theirs is of one that the draft does not name
+    modified: float = 0.0  # one has a word such as "deferred" that the other lacks
+    ceiling: float = 0.0  # theirs is a maximum, or "up to", and the draft does not say so
+    opposite: float = 0.0  # such as "assets" against "liabilities"
+    same_basis: float = 0.0  # both say the same of a qualifier, such as "diluted"
+    basis_unsaid: float = 0.0  # theirs is on an unusual basis, such as constant currency, that the draft does not name
+    not_a_change: float = 0.0  # ours is a change and theirs a level
+    not_a_level: float = 0.0  # ours is a level and theirs a change
+    main_statement: float = 0.0  # theirs is in an income statement, balance sheet or cash flow statement
+    same_period: float = 0.0  # theirs is shown to be for our period
+    other_period: float = 0.0  # their sentence names another period, though perhaps only that of an event
+    companions: float = 0.0  # the other figures of our row or sentence are in theirs too, up to two
+    neighbours: float = 0.0  # the other figures of our paragraph or column stand close to theirs, up to two
+    cited: float = 0.0  # theirs is in the place that the draft cites
+
+
+class Odds(NamedTuple):
+    """What the values add. A match has the draft's value. A rival has another value, under a label like the draft's."""
+
+    match: float = 0.0
+    rarity: float = 0.0  # of the value in that source: the log of the odds against meeting it by chance
+    exact: float = 0.0  # the match needs no rounding
+    other_kind: float = 0.0  # the match is a bare number, and more likely of another kind
+    result: float = 0.0  # the draft's figure reads as something worked out
+    date: float = 0.0  # it is a date or a code
+    rival: float = 0.0
+    rival_in_prose: float = 0.0
+    rival_in_sentence: float = 0.0  # in the match's own sentence or row, where the two are easily mixed up
+    rival_in_table: float = 0.0  # in the match's table or paragraph
+    rival_distance: float = 0.0  # the log of how many times larger one is than the other
+
+
+# fmt: off
+WEIGHTS = Features(
+    constant=-2.12, named=2.57, framed=1.64, titled=1.84, amount=0.59, missing=-0.12, close=1.24, elsewhere=-0.91,
+    in_prose=0.42, covered=1.29, covered_nearby=0.09, nearby=0.96, row_unsaid=-0.56, frame_unsaid=-0.38,
+    other_item=-0.08, their_item=-0.71, segment_missing=-0.98, segment_unsaid=-0.74, modified=-1.00, ceiling=-0.75,
+    opposite=-1.76, same_basis=0.69, basis_unsaid=-0.71, not_a_change=-1.59, not_a_level=-1.56, main_statement=0.50,
+    same_period=0.92, other_period=-1.52, companions=2.80, neighbours=0.28, cited=1.35,
+)
+ODDS = Odds(
+    match=0.39, rarity=0.00, exact=0.24, other_kind=0.04, result=-0.03, date=0.59, rival=-1.00, rival_in_prose=0.11,
+    rival_in_sentence=0.88, rival_in_table=0.72, rival_distance=-0.44,
+)
+# fmt: on
+
+
+def score(features: Features) -> float:
+    return float(sum(map(mul, features, WEIGHTS)))
+
+
+def worth(odds: Odds) -> float:
+    return float(sum(map(mul, odds, ODDS)))
