@@ -2,7 +2,7 @@
 
 A formula is written as in Python. A quoted label is a row of the source, and a bare name is another entry here.
 `average(x)` is the mean of a balance and the one a year before, and `rise(x)` their difference. `optional(x)` may be
-absent. `balances(...)` adds up the balance sheet's rows that have any of those labels.
+absent. `balances(x)` adds up rows of the balance sheet. `line_items` says how filings label each of these rows.
 """
 
 from typing import NamedTuple
@@ -80,7 +80,11 @@ MEASURES = {
     # Leverage and coverage
     "net_leverage": _measure(r"net leverage|net debt ?(?:/|to|-to-) ?\w* ?ebitda", "multiple", "net_debt / ebitda"),
     "debt_to_ebitda": _measure(r"debt ?(?:/|to|-to-) ?\w* ?ebitda", "multiple", "debt / ebitda"),
-    "debt_to_capital": _measure(r"debt ?(?:/|to|-to-) ?(?:total )?capital", "percent", "debt / (debt + equity)"),
+    "debt_to_capital": _measure(
+        r"debt ?(?:/|to|-to-) ?(?:total )?cap|\bof (?:total )?capital(?:i[sz]ation)?\W*$",
+        "percent",
+        "debt / (debt + equity)",
+    ),
     "debt_to_equity": _measure(
         r"debt ?(?:/|to|-to-) ?equity|gearing", "multiple", "debt / equity", "liabilities / equity", "net_debt / equity"
     ),
@@ -98,6 +102,7 @@ MEASURES = {
         "ebitda / interest",
     ),
     # Amounts
+    "book_value_per_share": _measure(r"book value\b.*\b(?:a|per) share", "amount", "equity / 'shares outstanding'"),
     "fcf": _measure(r"free cash ?flow|\bfcf\b", "amount", "'free cash flow'", "ocf - capex"),
     "net_debt": _measure(r"net (?:debt|borrowings)", "amount", "'net debt'", "debt - liquid"),
     "net_cash": _measure(
@@ -105,24 +110,25 @@ MEASURES = {
     ),
     "ebitda": _measure(r"ebitda", "amount", "'EBITDA'", "'adjusted EBITDA'", "ebit + da", "pretax + interest + da"),
     "returns": _measure(
-        r"\breturn(?:ed|s)\b|payouts|distributions|holders received|dividends and (?:buyback|share rep)"
+        r"\breturn(?:ed|s)\b|payouts|distributions|holders received|dividends and (?:buyback|share rep|rep)"
         r"|(?:buybacks|repurchases) and dividends",
         "amount",
         "dividends + buybacks",
     ),
     "liquid": _measure(
-        r"\bcash(?:,| and| plus| &).{0,36}(?:investments|securities)|liquid(?:ity| assets)",
+        r"\bcash(?:,| and| plus| &).{0,36}(?:investments|securities)|liquid assets",
         "amount",
         "cash",
         "cash + 'short-term investments'",
-        "balances('cash', 'marketable securities', 'short-term investments')",
-        "balances('cash', 'investments')",
+        "balances('liquid')",
+        "balances('invested')",
     ),
+    "liquidity": _measure(r"liquidity", "amount", "liquid", "liquid + 'available under revolving credit facility'"),
     "debt": _measure(
         r"(?<!net )\b(?:debt|borrowings)\b(?! (?:secur|issu|to\b|due))",
         "amount",
         "'total debt'",
-        "balances('debt', 'commercial paper', 'notes payable', 'senior notes')",
+        "balances('debt')",
     ),
     "gross_profit": _measure(r"gross profit", "amount", "'gross profit'", "revenue - cogs"),
     "opex": _measure(

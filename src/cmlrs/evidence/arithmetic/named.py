@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cmlrs.evidence.arithmetic import values
-from cmlrs.evidence.arithmetic.series import Lookup, Series, combined, measure_named, of_row
+from cmlrs.evidence.arithmetic.series import Lookup, Series, Stated, combined, measure_named, of_row
 from cmlrs.evidence.arithmetic.values import Value
 from cmlrs.evidence.facts.fact import Fact
 from cmlrs.evidence.facts.source_facts import facts_of
@@ -41,8 +41,15 @@ def named_results(claim: Claim, anchors: Sequence[Fact], is_loose: bool = False)
     `anchors` are the source's facts for the figures that it hangs on, such as the $4m of "up 5% to $4m".
     """
     for source in claim.leading:
-        lookup = Lookup(facts_of(source), claim.around, claim.fact.qualifiers, is_loose)
+        lookup = Lookup(facts_of(source), claim.around, claim.fact.qualifiers, is_precise=is_loose)
         yield from _Calculation(claim, lookup).results([fact for fact in anchors if fact.source is source])
+
+
+def from_stated(claim: Claim, stated: Sequence[Stated]) -> Iterator[Value]:
+    """The same readings, with the draft's own supported figures for whichever operands it gives."""
+    for source in claim.leading[:2] if stated else ():
+        lookup = Lookup(facts_of(source), claim.around, claim.fact.qualifiers, stated=stated)
+        yield from _Calculation(claim, lookup).results([])
 
 
 def changes_in_rows(claim: Claim, anchors: Sequence[Fact]) -> Iterator[Value]:

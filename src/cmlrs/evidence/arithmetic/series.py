@@ -6,21 +6,32 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice, product
+from typing import NamedTuple
 
-from cmlrs.evidence.arithmetic import values
+from cmlrs.evidence.arithmetic import line_items, values
 from cmlrs.evidence.arithmetic.measures import MEASURES
 from cmlrs.evidence.arithmetic.values import Value
 from cmlrs.evidence.facts.fact import Fact, Qualifiers, column_terms
 from cmlrs.evidence.facts.source_facts import SourceFacts
 from cmlrs.evidence.match import labels, weights
-from cmlrs.evidence.parse.words import LIGHT, NO_TERMS, Terms, stems, terms
+from cmlrs.evidence.parse import vocabulary
+from cmlrs.evidence.parse.words import LIGHT, NO_TERMS, SUBJECTS, Terms, stems, terms
 
 Series = list[Value]
+
+
+class Stated(NamedTuple):
+    """A supported figure of the draft, in each period that is known."""
+
+    fact: Fact
+    series: Series
+
 
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _COUNT_COLUMN = re.compile(r"(?i)\bshares\b|\bnumber\b")
 _ADJUSTABLE = stems("income ebitda opex")
-_NOT_A_BALANCE = stems("total restricted equity discount")
+_MODIFIERS = stems(vocabulary.MODIFIERS) - stems("adjusted")
+_UNSAID = stems("net common stockholder account")
 _NEAR_TIE = 1.0  # Rows whose labels score within this of the best are each tried.
 _LEAST_FIT, _LEAST_LOOSE_FIT = -1.0, -2.5
 _SIZE_WORTH = 0.7
@@ -75,11 +86,23 @@ def _is_count(fact: Fact) -> bool:
 class Lookup:
     """Finds series in one source, for the words of one draft's figure."""
 
-    def __init__(self, facts: SourceFacts, around: Terms, qualifiers: Qualifiers, is_precise: bool = False) -> None:
-        """For a figure with many digits, loosely named rows can be tried without one fitting by chance."""
-        self._is_precise = is_precise
+    def __init__(
+        self,
+        facts: SourceFacts,
+        around: Terms,
+        qualifiers: Qualifiers,
+        *,
+        is_precise: bool = False,
+        stated: Sequence[Stated] = (),
+    ) -> None:
+        """For a precise figure, loosely named rows can be tried without one fitting by chance.
+
+        Any figures that the draft has `stated` under a name are used for that name, instead of the source's rows.
+        """
+        self._is_precise, self._stated = is_precise, stated
         self.facts, self._around = facts, around
         self._qualifiers = dict(qualifiers)
+        self._measures = {} if stated else facts.series
 
     def named(self, words: str, kinds: Sequence[str]) -> list[Series]:
         """A standard measure if the words name one, and the rows that have those words."""
@@ -93,11 +116,38 @@ class Lookup:
 
     def rows(self, name: Terms, *, is_standard: bool = False) -> list[Series]:
         """The rows that fit a label best. A standard label must be there whole."""
+        if stated := self._stated_as(name):
+            return stated
         around = NO_TERMS if is_standard else self._around
         key = name, around, is_standard, self._is_precise, frozenset(self._qualifiers.items())
         if key not in self.facts.series:
             self.facts.series[key] = self._rows(labels.Label(name, around, self.facts), is_standard) if name else []
         return list(self.facts.series[key])
+
+    def _stated_as(self, name: Terms) -> list[Series]:
+        """The draft's figures that have every telling word of a name, and no word that makes them something else."""
+        telling = frozenset(term for term in name - LIGHT if self.facts.weights[term] > 0.8) if self._stated else None
+        alike = [
+            each
+            for each in self._stated
+            if telling and telling <= each.fact.name and (each.fact.name - name).isdisjoint(SUBJECTS | _MODIFIERS)
+        ]
+        return [each.series for each in alike[:_MOST_PARTS]]
+
+    def _line_item(self, label: str) -> list[Series]:
+        """Its rows, or in a source that has no statements, its sentences."""
+        name = terms(label)
+        if stated := self._stated_as(name):
+            return stated
+        key = label, frozenset(self._qualifiers.items())
+        if key not in self.facts.series:
+            cells = [fact for fact in line_items.rows_of(label, self.facts) if self._has_basis(fact)]
+            found = list(islice(self._as_series(cells), _MOST_PARTS))
+            if not found and not line_items.has_statement(label, self.facts):
+                said = ((series, series[0].fact) for series in self.rows(name, is_standard=True))
+                found = [series for series, fact in said if fact and not fact.is_cell and name - fact.name <= _UNSAID]
+            self.facts.series[key] = found
+        return self.facts.series[key]
 
     def _rows(self, label: labels.Label, is_standard: bool) -> list[Series]:
         facts = self.facts
@@ -129,7 +179,10 @@ class Lookup:
         best = max((score for score, _ in scored), default=0.0)
         least = _LEAST_LOOSE_FIT if is_loose else max(best - _NEAR_TIE, _LEAST_FIT)
         chosen = [fact for score, fact in sorted(scored, key=lambda each: -each[0]) if score >= least]
-        return list(islice(self._as_series(chosen), _MOST_PARTS if is_standard else _MOST_ROWS * (1 + 3 * is_loose)))
+        found = list(islice(self._as_series(chosen), _MOST_PARTS if is_standard else _MOST_ROWS * (1 + 3 * is_loose)))
+        # Prose often gives each period a sentence of its own.
+        prose = [values.of_fact(each, facts.calendar.end_of(each.period)) for each in chosen if not each.is_cell]
+        return [*found[:_MOST_ROWS], prose[:8], *found[_MOST_ROWS:]] if is_loose and len(prose) > 1 else found
 
     def _has_basis(self, fact: Fact) -> bool:
         return all(self._qualifiers.get(family, member) == member for family, member in fact.qualifiers)
@@ -154,19 +207,25 @@ class Lookup:
 
     def measure(self, name: str, segment: Terms = NO_TERMS) -> list[Series]:
         key = name, segment, frozenset(self._qualifiers.items())
-        if key not in self.facts.series:
+        if key not in self._measures:
             measure = MEASURES[name]
+            stated = (
+                each for each in self._stated if (measure_named(each.fact.wording, ("amount",)) or "?")[0] == name
+            )
+            found = [each.series for each in islice(stated, _MOST_PARTS)]
             trees = (ast.parse(formula, mode="eval").body for formula in measure.formulas)
-            found = [series for tree in trees for series in self._evaluated(tree, segment, measure.kind)]
+            found += [series for tree in trees for series in self._evaluated(tree, segment, measure.kind)]
             distinct = {tuple(value.number for value in series): series for series in reversed(found)}
-            self.facts.series[key] = list(reversed(distinct.values()))
-        return self.facts.series[key]
+            self._measures[key] = list(reversed(distinct.values()))
+        return self._measures[key]
 
     def _evaluated(self, node: ast.expr, segment: Terms, kind: str | None = None) -> list[Series]:
         match node:
             case ast.Constant(str(label)):
                 name = terms(label) | segment
                 is_adjusted = self._qualifiers.get("basis") == "adjusted" and not name.isdisjoint(_ADJUSTABLE)
+                if label in line_items.LINE_ITEMS and not segment and not is_adjusted:
+                    return self._line_item(label)
                 return self.rows(name | stems("adjusted") if is_adjusted else name, is_standard=True)
             case ast.Constant(int(number)):
                 return [[values.constant(number)]]
@@ -178,33 +237,28 @@ class Lookup:
             case ast.BinOp(left, operator, right):
                 sides = self._evaluated(left, segment), self._evaluated(right, segment)
                 return combined(_OPERATORS[type(operator)], *sides, kind)
-            case ast.Call(ast.Name("balances"), names):
-                return [] if segment else self._balances([terms(ast.literal_eval(name)) for name in names])
+            case ast.Call(ast.Name("balances"), [ast.Constant(str(balance))]):
+                return [] if segment else self._balances(balance)
             case ast.Call(ast.Name(function), [part]):
                 return [_with_last_year(series, function) for series in self._evaluated(part, segment)]
         raise ValueError(f"A measure's formula cannot hold {ast.unparse(node)}")
 
-    def _balances(self, names: list[Terms]) -> list[Series]:
-        """The sum of the rows that have one of these labels, in each column of the balance sheet."""
+    def _balances(self, balance: str) -> list[Series]:
+        """The sum of the rows that make up a balance, in each column of the balance sheet."""
         sums: list[Series] = []
         for anchor in ("total current liabilities", "total assets"):
-            for series in self.rows(terms(anchor), is_standard=True)[:1]:
+            for series in Lookup(self.facts, NO_TERMS, frozenset())._line_item(anchor)[:1]:
                 columns = (self.facts.in_column(value.fact) for value in series if value.fact)
                 rows = (
                     [
                         values.of_fact(fact, self.facts.calendar.end_of(fact.period))
                         for fact in column
-                        if _is_one_of(fact, names)
+                        if line_items.is_part_of(balance, fact)
                     ]
                     for column in columns
                 )
                 sums.append([summed for parts in rows if (summed := values.total(parts))])
         return [series for series in sums if series][:1]
-
-
-def _is_one_of(fact: Fact, names: list[Terms]) -> bool:
-    row = terms(fact.statement.row)
-    return fact.is_cell and any(name <= row for name in names) and row.isdisjoint(_NOT_A_BALANCE)
 
 
 def _with_last_year(series: Series, function: str) -> Series:

@@ -1,11 +1,11 @@
 """Settle the figures of a draft that are results: of its working, of what it names, or of the figures beside them."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from cmlrs.evidence.arithmetic import beside, conversion, named, securities, values, working
+from cmlrs.evidence.arithmetic.operands import GENERIC, Operands
 from cmlrs.evidence.arithmetic.series import measure_named
 from cmlrs.evidence.arithmetic.values import Value
 from cmlrs.evidence.facts.fact import Fact
@@ -18,11 +18,9 @@ from cmlrs.evidence.parse.units import same_currency
 from cmlrs.evidence.parse.words import LINE_ITEMS, terms
 from cmlrs.evidence.source import Source
 
-_GENERIC = terms("margin total rate")
 _WHOLLY = 0.9
 _ROUNDING = 0.15  # The logarithm of a figure is this far from that of its roughest rounding.
-_REACH = 24  # figures on each side that a result may be made from
-_MOST_ANCHORS, _MOST_READINGS, _MOST_RESULTS, _MOST_NAMED = 4, 60, 60, 6
+_MOST_ANCHORS, _MOST_READINGS, _MOST_RESULTS = 4, 60, 60
 _FARTHEST = 1.5  # times. A result that is further out is of something else, and is not offered as a correction.
 
 
@@ -30,9 +28,8 @@ class Calculator:
     def __init__(self, text: str, evidence: Sequence[Evidence], rate_sources: Sequence[Source]) -> None:
         self._text, self._all, self._rate_sources = text, evidence, rate_sources
         self._by_start = {each.figure.start: each for each in evidence}
-        self._starts = list(self._by_start)
         self._digits = {start: _leading(each.figure) for start, each in self._by_start.items()}
-        self._neighbours: dict[int, list[Evidence]] = {}
+        self._operands = Operands(text, evidence)
         self._worked: list[Evidence] = []  # the results of working, which may be repeated anywhere
 
     def settle(self, chains: Sequence[Chain]) -> None:
@@ -55,7 +52,7 @@ class Calculator:
     def _flag_repeats(self) -> None:
         """Flag every repeat of an amount that was worked out from a figure that the sources do not support."""
         for result in (each for each in self._all if each.bad_operand and each.working_holds and not each.follows):
-            for other in self._around(result):
+            for other in self._operands.around(result):
                 is_repeat = other.figure.value == result.figure.value and other.figure.kind == result.figure.kind
                 if is_repeat and not other.working and not other.claim.in_working:
                     other.working, other.working_holds, other.bad_operand = result.working, True, result.bad_operand
@@ -107,7 +104,7 @@ class Calculator:
     def _is_rounded_later(self, result: Evidence, value: Value, is_whole: bool) -> bool:
         """Whether a result is only a step: it is part of a longer sum, or is given again with fewer digits."""
         exact = value._replace(kind="multiple") if value.kind == "number" else value
-        later = [each for each in self._around(result) if each.figure.start > result.figure.start]
+        later = [each for each in self._operands.around(result) if each.figure.start > result.figure.start]
         is_used = any(each.claim.in_working and each.figure.printed == result.figure.printed for each in later)
         return (
             not is_whole
@@ -124,13 +121,9 @@ class Calculator:
             if isinstance(leaf, Figure):
                 each = self._by_start.get(leaf.start)
                 return each.value if each else None
-            name, place = terms(leaf.words), bisect_left(self._starts, result.start)
+            name = terms(leaf.words)
             years = {word[-2:] for word in leaf.words.split() if word[-2:].isdigit()}
-            earlier = (
-                each
-                for each in reversed(self._all[max(place - _REACH, 0) : place])
-                if name and each.claim.fact.name >= name
-            )
+            earlier = (each for each in self._operands.before(result.start) if name and each.claim.fact.name >= name)
             return next(
                 (each.value for each in earlier if not years or str(each.claim.fact.period.year)[-2:] in years), None
             )
@@ -150,7 +143,7 @@ class Calculator:
             or any(family == "currency" for family, _ in stated.qualifiers)
         ):
             return
-        anchors = list(islice(self._anchors(each, is_strict=True), _MOST_ANCHORS))
+        anchors = list(islice(self._operands.anchors(each, is_strict=True), _MOST_ANCHORS))
         readings = [value for value in named.changes_in_rows(each.claim, anchors) if value.as_kind(stated.figure)]
         if readings:
             each.computed = next((value for value in readings if value.fits(stated)), None)
@@ -171,9 +164,10 @@ class Calculator:
             each.expected = near if near and _distance(near, stated.figure) < _FARTHEST else None
         if is_last and not each.claim.in_working:
             is_reversed = each.expected is not None and each.expected.has_size(stated.figure)
-            nearby = self._nearby(each)
+            nearby = self._operands.nearby(each)
             results = chain(
                 self._conversions(each, nearby),
+                islice(named.from_stated(each.claim, self._operands.stated(each)), values.most_tries(stated.figure)),
                 () if is_reversed or each.is_anchored else beside.results_beside(stated, nearby),
             )
             each.computed = each.computed or next((value for value in results if value.fits(stated)), None)
@@ -185,82 +179,11 @@ class Calculator:
         for source in each.claim.leading:
             yield from securities.offering_results(stated, sentence, facts_of(source))
         if not each.claim.in_working:
-            yield from named.named_results(each.claim, list(islice(self._anchors(each), _MOST_ANCHORS)))
+            yield from named.named_results(each.claim, list(islice(self._operands.anchors(each), _MOST_ANCHORS)))
 
     def _loosely_named(self, each: Evidence) -> Iterator[Value]:
         if each.digits > 2 and each.claim.is_result and not each.claim.in_working:
             yield from named.named_results(each.claim, (), is_loose=True)
-
-    def _anchors(self, each: Evidence, is_strict: bool = False) -> Iterator[Fact]:
-        """The source's facts for the level that a change or share goes with: the $4m of "up 5% to $4m"."""
-        stated = each.claim.fact
-        if stated.figure.kind == "amount" and not stated.is_change:
-            return
-        for other in self._around(each):
-            fact = other.claim.fact
-            is_level = fact.figure.is_quantity and not fact.is_change and not fact.share_of and fact.timing != "earlier"
-            is_under = (
-                stated.is_cell and not terms(stated.statement.row) and _is_just_above(fact, stated)
-            )  # a row called "Growth"
-            if not is_level or not (is_under or _in_one_sentence(stated, fact)) or fact.link == "earlier":
-                continue
-            is_same_item = (
-                stated.is_cell
-                or (stated.name <= _GENERIC and other.figure.start < each.figure.start)
-                or (fact.name and (fact.name <= stated.name or stated.name <= fact.name))
-            )
-            if is_strict and not stated.is_cell:
-                is_same_item = is_same_item and (
-                    (fact.link == "level" and other.figure.start > each.figure.start) or fact.name == stated.name
-                )
-            is_later = not (fact.period.year and stated.period.year) or fact.period.year == stated.period.year
-            if is_same_item and is_later and (other.is_settled or other.decision.cause in ("direction", "unclear")):
-                yield from other.anchors()
-                return
-
-    def _around(self, each: Evidence) -> list[Evidence]:
-        """The figures on each side, the nearest first."""
-        if each.figure.start not in self._neighbours:
-            self._neighbours[each.figure.start] = self._nearest(each)
-        return self._neighbours[each.figure.start]
-
-    def _nearest(self, each: Evidence) -> list[Evidence]:
-        place, start = bisect_left(self._starts, each.figure.start), each.figure.start
-        others = [*self._all[max(place - _REACH, 0) : place], *self._all[place + 1 : place + 1 + _REACH]]
-        return sorted(
-            others,
-            key=lambda other: (
-                not _in_one_sentence(each.claim.fact, other.claim.fact),
-                abs(other.figure.start - start) * (1 + (other.figure.start > start)),
-            ),
-        )
-
-    def _nearby(self, each: Evidence) -> beside.Nearby:
-        stated, statement = each.claim.fact, each.claim.fact.statement
-        own, near, named = list[Value](), list[Value](), list[Value]()
-        for other in self._around(each):
-            theirs = other.claim.fact
-            if statement.in_table:
-                is_same_column = theirs.statement.block == statement.block and theirs.statement.place == statement.place
-                is_own, is_near = (
-                    is_same_column and theirs.statement.start < statement.start,
-                    is_same_column or _in_one_sentence(stated, theirs),
-                )
-                is_named = is_same_column and not theirs.name.isdisjoint(terms(statement.row) - _GENERIC)
-            else:
-                first, last = sorted((theirs.statement.start, statement.start))
-                is_own, is_near = theirs.statement is statement, self._text.find("\n\n", first, last) < 0
-                is_named = not theirs.name.isdisjoint(stated.frame - _GENERIC)
-            is_near = is_near or (not statement.in_table and len(near) < 2 and other.figure.start < each.figure.start)
-            if (is_near or is_named) and (value := other.value):
-                own += [value] * is_own
-                (named if is_named or (is_own and not statement.in_table) else near).append(value)
-        text = f"{statement.row} {statement.column} {each.claim.sentence}"
-        wholes = terms(stated.share_of) - _GENERIC
-        others = (other for other in self._around(each) if wholes and not wholes.isdisjoint(other.claim.fact.name))
-        return beside.Nearby(
-            own, [*named[:_MOST_NAMED], *near], text, [value for other in others if (value := other.value)], named
-        )
 
     def _conversions(self, each: Evidence, nearby: beside.Nearby) -> Iterator[Value]:
         figure = each.figure
@@ -274,7 +197,10 @@ class Calculator:
         """Take the evidence of another figure with this value, if the two could be one thing."""
         stated, figure = each.claim.fact, each.figure
         digits = _leading(figure)
-        for other in (*self._around(each), *(other for other in self._worked[-_MOST_RESULTS:] if other is not each)):
+        for other in (
+            *self._operands.around(each),
+            *(other for other in self._worked[-_MOST_RESULTS:] if other is not each),
+        ):
             if not _is_close(digits, self._digits[other.figure.start]):
                 continue
             theirs = other.claim.fact
@@ -340,7 +266,7 @@ def _could_be_one(stated: Fact, theirs: Fact, each: Evidence, other: Evidence) -
         return False
     if stated.is_change and stated.direction * (theirs.direction or (other.working.number if other.working else 0)) < 0:
         return False
-    ours = stated.name - _GENERIC
+    ours = stated.name - GENERIC
     if other.working:
         known = other.claim.around | theirs.name
         return ours & LINE_ITEMS <= known and (each.digits > 2 or not ours or not ours.isdisjoint(known))
@@ -372,14 +298,6 @@ def _is_slip(each: Evidence) -> bool:
 def _carry(slip: Evidence, later: Evidence) -> None:
     later.follows = slip
     slip.carried.append(later.figure)
-
-
-def _is_just_above(one: Fact, two: Fact) -> bool:
-    return one.statement.place == two.statement.place and one.statement.line[1] + 1 == two.statement.line[0]
-
-
-def _in_one_sentence(one: Fact, two: Fact) -> bool:
-    return one.statement.line == two.statement.line if one.statement.in_table else one.statement is two.statement
 
 
 def _results_of(chain: Chain) -> Iterator[tuple[int, tuple[list[Expression], bool]]]:

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from heapq import nlargest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from cmlrs.evidence.facts import cell_periods, cell_units
 from cmlrs.evidence.facts.calendar import Calendar, read_calendar
@@ -45,6 +45,16 @@ def leading_digits(value: float) -> float:
     return float(value / 1000.0 ** math.floor(math.log10(value) / 3 + 1e-12)) if value else 0.0
 
 
+class LabelledRow(NamedTuple):
+    """A table's row that has figures."""
+
+    start: int
+    table: int  # where that starts
+    written: str  # its label
+    label: Terms
+    parent: Terms
+
+
 class _Weights(dict[str, float]):
     """How much each term says about a figure of this source."""
 
@@ -75,6 +85,7 @@ class SourceFacts:
         self._by_line: dict[int, list[Fact]] = {}
         self._by_label: dict[Terms, list[Fact]] = {}
         self.series: dict[object, list[list[Value]]] = {}  # kept here for `arithmetic.series`
+        self.rows_by_pattern: dict[str, list[int]] = {}  # and for `arithmetic.line_items`
         self._over_time: dict[int, list[Fact]] = {}
         self._dates: dict[Day, list[int]] = {}
 
@@ -117,7 +128,7 @@ class SourceFacts:
 
     def beside(self, fact: Fact) -> list[Fact]:
         """The facts of its row or sentence, itself among them."""
-        return self._in_row(fact.statement.start) if fact.statement.in_table else self.in_statement(fact.statement)
+        return self.in_row(fact.statement.start) if fact.statement.in_table else self.in_statement(fact.statement)
 
     def over_time(self, fact: Fact) -> list[Fact]:
         """The same line item in each period that its row or sentence gives, itself among them."""
@@ -149,13 +160,13 @@ class SourceFacts:
         """The facts of the rows and sentences whose words are most like a label."""
         if name not in self._by_label:
             best = self._best_rows(name)
-            rows = (fact for start, _, _ in best for fact in self._in_row(start))
-            is_in_table = len(name - LIGHT) > 1 and any(label == name for _, label, _ in best[:2])
+            rows = (fact for row in best for fact in self.in_row(row.start))
+            is_in_table = len(name - LIGHT) > 1 and any(row.label == name for row in best[:2])
             statements = self.source.statements_in(self._best_sentences(name)[: 2 if is_in_table else None])
             self._by_label[name] = [*rows, *(fact for each in statements for fact in self.in_statement(each))]
         return self._by_label[name]
 
-    def _in_row(self, position: int) -> list[Fact]:
+    def in_row(self, position: int) -> list[Fact]:
         cells = self.source.layout.in_line(position)
         if cells and cells[0].start not in self._by_line:
             self._by_line[cells[0].start] = [fact for cell in cells for fact in self.in_statement(cell)]
@@ -177,11 +188,8 @@ class SourceFacts:
     # By label
 
     @cached_property
-    def _rows(self) -> list[tuple[int, Terms, Terms]]:
-        """Each row that has figures: where it starts, and the terms of its label and of its parent row.
-
-        A row that is only called "Total" goes by the end of the line above its table.
-        """
+    def rows(self) -> list[LabelledRow]:
+        """A row that is only called "Total" goes by the end of the line above its table."""
         text = self.source.text
         rows, parent, top, end = [], NO_TERMS, 0, 0
         for found in _ROW.finditer(text):
@@ -193,18 +201,22 @@ class SourceFacts:
                 continue
             label = row_terms(found[1].strip())
             caption = text[max(top - _CAPTION_REACH, 0) : top] if label == _TOTAL and not parent else ""
-            rows.append((found.start() + 2, label, parent or terms(caption.rstrip().rpartition("\n")[2])))
+            rows.append(
+                LabelledRow(
+                    found.start() + 2, top, found[1], label, parent or terms(caption.rstrip().rpartition("\n")[2])
+                )
+            )
         return rows
 
     @cached_property
     def rows_by_term(self) -> dict[str, list[int]]:
         index: dict[str, list[int]] = {}
-        for number, (_, label, parent) in enumerate(self._rows):
-            for term in label | parent:
+        for number, row in enumerate(self.rows):
+            for term in row.label | row.parent:
                 index.setdefault(term, []).append(number)
         return index
 
-    def _best_rows(self, name: Terms) -> list[tuple[int, Terms, Terms]]:
+    def _best_rows(self, name: Terms) -> list[LabelledRow]:
         weights = self.weights
         shared: dict[int, float] = {}
         for term in sorted(name - LIGHT or name):
@@ -212,10 +224,10 @@ class SourceFacts:
                 shared[number] = shared.get(number, 0.0) + weights[term]
 
         def likeness(number: int) -> tuple[float, int]:
-            return shared[number] - len(self._rows[number][1] - name - LIGHT) / 4, -number
+            return shared[number] - len(self.rows[number].label - name - LIGHT) / 4, -number
 
         ranked = nlargest(_MOST_ROWS, map(likeness, shared))
-        return [self._rows[-number] for worth, number in ranked if worth >= ranked[0][0] - _FAR_BEHIND]
+        return [self.rows[-number] for worth, number in ranked if worth >= ranked[0][0] - _FAR_BEHIND]
 
     def _best_sentences(self, name: Terms) -> list[int]:
         shared = self.overlaps(self._sentences_with_numbers, name)
