@@ -28,7 +28,8 @@ class Nearby(NamedTuple):
     """The supported figures around a draft's figure, the nearest first."""
 
     text: str  # of the sentence, or of the cell's row and column headings
-    sentence: list[Value]  # or row
+    sentence: list[Value]  # or the cells above it
+    row: list[Value]
     paragraph: list[Value]  # or column, and those elsewhere that its sentence names
     before: list[Value]  # in the order of the text, going back
     named: list[Value]  # those that its own wording names
@@ -101,12 +102,17 @@ def _products(nearby: Nearby) -> Iterator[Value | None]:
 def _ratios(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
     figure, kind = stated.figure, stated.figure.kind
     levels = _levels(nearby.paragraph, "amount", "number")
-    parts = [each for each in (*nearby.sentence, *nearby.before[:3]) if each.kind in ("amount", "number")]
-    for whole in nearby.wholes[:3]:
-        alike = (part for part in dict.fromkeys(parts) if part.kind == whole.kind and part.number != whole.number)
-        yield from (_unsigned(values.combine("/", part, whole, kind)) for part in islice(alike, 2))
+    parts = [
+        each for each in (*nearby.sentence, *nearby.named[:3], *nearby.before[:3]) if each.kind in ("amount", "number")
+    ]
+    for base in nearby.wholes[:3]:
+        alike = (part for part in dict.fromkeys(parts) if part.kind == base.kind and part.number != base.number)
+        yield from (_unsigned(values.combine("/", part, base, kind)) for part in islice(alike, 3))
     if kind == "percent":
         yield from _sums(stated, nearby)
+        own = _levels(nearby.sentence, "amount") or _levels(nearby.sentence, "number")
+        if stated.link == "restated" and len(own) > 1 and (summed := values.total(own)):  # "15m (69%) and 7m"
+            yield values.combine("/", own[0], summed, kind)
         if _REST.search(nearby.text) or _GAP.search(nearby.text):
             yield from _gaps(_pairs(_levels(nearby.paragraph, kind)))
         if _RELATIVE.search(nearby.text):
@@ -129,6 +135,7 @@ def _differences(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
             subjects = [each for each in (*amounts[:2], *nearby.opening[:2]) if each.number != base.number]
             changes = (values.change(each, base, relative=True) for each in subjects if _pairs([each, base]))
             yield from islice(changes, 2)
+        yield from _relative_changes(_levels(nearby.row or nearby.sentence, "amount", "number"))
     yield from _gaps(_pairs(_levels(nearby.paragraph, kind)))
     yield from _gaps(_pairs([each for each in nearby.paragraph if each.kind == kind and each.is_change]))
     yield from _gaps([pair for pair in nearby.twins if pair[0].kind == kind])

@@ -25,7 +25,10 @@ LINE_ITEMS = {
         "income",
         r"(?:total )?(?:net |operating )?(?:revenues?|sales)(?: net.*| to customers| and other.*)?",
     ),
-    "total cost of sales": ("income", r"(?:total )?costs? of (?:net )?(?:sales|revenues?|(?:goods|products) sold).*"),
+    "total cost of sales": (
+        "income",
+        r"(?:total )?costs? of (?:net )?(?:sales|revenues?|(?:goods|products) sold).*|merchandise costs",
+    ),
     "gross profit": ("income", r"(?:total )?gross (?:profit|margin)"),
     "total operating expenses": ("income", r"total (?:operating (?:costs and )?)?expenses"),
     "operating income": ("income", rf"(?:total )?(?:operating {_EARNED}|{_EARNED} from operations)"),
@@ -41,7 +44,7 @@ LINE_ITEMS = {
     "net income": ("income", rf"(?:consolidated )?net {_EARNED}"),
     "net income attributable": ("income", rf"net {_EARNED} (?:attributable|available) to (?!non|redeem).*"),
     "cash and cash equivalents": ("balance", rf"(?:total )?{_CASH}"),
-    "short-term investments": ("balance", r"short term (?:\w+ )?(?:investments|securities)|marketable securities"),
+    "short-term investments": ("balance", r"short term (?:\w+ ){0,3}(?:investments|securities)|marketable securities"),
     "accounts receivable, net": ("balance", r"(?:trade )?(?:accounts )?receivables?(?: trade)?(?: net)?"),
     "inventories": ("balance", r"(?:total |merchandise )?inventor(?:y|ies)(?: net)?"),
     "accounts payable": ("balance", r"(?:trade )?(?:accounts payable|payables)(?: trade)?"),
@@ -68,7 +71,8 @@ LINE_ITEMS = {
     ),
     "dividends paid": (
         "cash flow",
-        r"(?!.*(?:controlling|declared|per share))(?:payments? (?:of|for) )?(?:cash |common stock )?dividends?(?: paid| payments| and| to| on|\Z).*",
+        r"(?!.*(?:controlling|declared|per share))"
+        r"(?:payments? (?:of|for) )?(?:cash |common stock )?dividends?(?: paid| payments| and| to| on|\Z).*",
     ),
     "repurchases of common stock": (
         "cash flow",
@@ -84,6 +88,7 @@ BALANCES = {
 }
 _ASIDE = re.compile(r"\((?:notes? [^()]*|\w|[^()]{16,})\)|\[\w{1,2}\]|\d")
 _FEWEST_ROWS = 10  # of a whole statement
+_MERE_PART = 4  # times smaller, for a second row of one label to be a part of the first
 _MOST_ROWS = 12
 
 
@@ -94,8 +99,9 @@ def rows_of(item: str, facts: SourceFacts) -> list[Fact]:
     numbers = _numbered(pattern, facts)
     own = [number for number in numbers if facts.rows[number].table in tables]
     rows = [list(_amounts(number, facts)) for number in (own or numbers)[:_MOST_ROWS]]
-    rows.sort(key=lambda cells: -max((abs(cell.value) for cell in cells), default=0))
-    return [cell for cells in rows for cell in cells]
+    sizes = [max((abs(cell.value) for cell in cells), default=0) for cells in rows]
+    ranked = sorted(zip(sizes, rows, strict=True), key=lambda each: -each[0])
+    return [cell for size, cells in ranked if size * _MERE_PART > max(sizes) or not own for cell in cells]
 
 
 def has_statement(item: str, facts: SourceFacts) -> bool:

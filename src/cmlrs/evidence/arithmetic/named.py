@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from cmlrs.evidence.arithmetic import values
 from cmlrs.evidence.arithmetic.series import Lookup, Series, Stated, combined, measure_named, of_row
@@ -10,7 +11,7 @@ from cmlrs.evidence.facts.fact import Fact
 from cmlrs.evidence.facts.source_facts import facts_of
 from cmlrs.evidence.match import rules
 from cmlrs.evidence.match.search import Claim
-from cmlrs.evidence.parse.words import stems, terms
+from cmlrs.evidence.parse.words import SUBJECTS, stems, terms
 
 _RATIOS = ("percent", "multiple", "duration")
 _ANY = ("amount", *_RATIOS)
@@ -62,7 +63,7 @@ def changes_in_rows(claim: Claim, anchors: Sequence[Fact]) -> Iterator[Value]:
 class _Calculation:
     def __init__(self, claim: Claim, lookup: Lookup) -> None:
         self.stated, self.lookup, self.facts = claim.fact, lookup, lookup.facts
-        statement, self.sentence = claim.fact.statement, claim.sentence
+        statement, self.sentence, self.around = claim.fact.statement, claim.sentence, claim.around
         self.words = f"{claim.fact.wording} {statement.column}" if statement.in_table else claim.fact.wording
 
     def results(self, anchors: list[Fact]) -> Iterator[Value]:
@@ -108,7 +109,8 @@ class _Calculation:
         own = _SHARE_OF.sub("", words)
         if stated.share_of and not (stated.is_change and terms(stated.share_of) <= terms(own)):
             own = own.replace(f"of {stated.share_of.strip()}", "").removesuffix(stated.share_of.strip())
-            return self._shares([*anchored, *self._amounts(own)], stated.share_of)
+            parts = [*anchored, *self._amounts(own), *self._of_segment(stated.share_of, own)]
+            return self._shares(parts, stated.share_of)
         if is_ratio and measure_named(words, _RATIOS):
             return lookup.named(words, _RATIOS)
         if is_ratio and not stated.is_change and (over := _OVER.search(words)):
@@ -118,7 +120,8 @@ class _Calculation:
             rows = lookup.named(words, _ANY)
             amounts = [each for each in (*anchored, *rows) if each[0].kind == "amount"]
             rates = [each for each in rows if each[0].kind == "percent"]
-            return [*rates, *self._shares(amounts, "revenue")]
+            own_sales = (combined("/", [each], self._sales_of(each), "percent") for each in anchored[:1])
+            return [*rates, *chain.from_iterable(own_sales), *self._shares(amounts, "revenue")]
         if figure.kind == "multiple" and measure_named(self.sentence, _RATIOS):
             return lookup.named(self.sentence, _RATIOS)
         if figure.kind == "percent" and not stated.is_change and (anchored or not _MIX.isdisjoint(stated.frame)):
@@ -126,6 +129,17 @@ class _Calculation:
             return [*self._shares(parts, "total"), *self._shares(parts, "revenue")]
         is_of_rows = stated.is_change or not is_ratio or _AVERAGE.search(words) or _TOTAL.search(words)
         return self._amounts(own) if is_of_rows else []
+
+    def _of_segment(self, whole: str, own: str) -> list[Series]:
+        """In "Europe is 30% of sales", the part is Europe's sales. The segment may have been named just before."""
+        segments = [terms(own) - _WHOLE, *map(frozenset, self.facts.segments_in(self.around)[:2])]
+        return [series for name in segments if name for series in self.lookup.rows(name | terms(whole) - _WHOLE)[:2]]
+
+    def _sales_of(self, income: Series) -> list[Series]:
+        """Where a row is named after a segment, that segment's revenue."""
+        fact = income[0].fact
+        is_a_segment = fact is not None and fact.is_cell and fact.name.isdisjoint(SUBJECTS)
+        return self.lookup.rows(fact.name | _REVENUE)[:2] if fact and is_a_segment else []
 
     def _amounts(self, words: str) -> list[Series]:
         """A row or measure, or else the sum or difference of those that the words list."""

@@ -46,10 +46,14 @@ class Operands:
             )
         return self._neighbours[start]
 
+    def _wider(self, each: Evidence) -> list[Evidence]:
+        """With the draft's first figures too, which the rest of it often builds on."""
+        return list(dict.fromkeys([*self.around(each), *(other for other in self._all[:REACH] if other is not each)]))
+
     def stated(self, each: Evidence) -> list[Stated]:
         """The supported amounts around a figure, each with the rest of the source's row that it was found in."""
         found, own = [], each.claim.fact.statement
-        for other in self.around(each):
+        for other in self._wider(each):
             fact, match = other.claim.fact, other.decision.match
             is_other_column = own.in_table and fact.statement.block == own.block and fact.statement.place != own.place
             if fact.is_change or fact.link == "earlier" or is_other_column or not (value := other.value):
@@ -106,6 +110,9 @@ class Operands:
         return Nearby(
             f"{statement.row} {statement.column} {each.claim.sentence}",
             own,
+            _values(
+                other for other in self.around(each) if stated.is_cell and in_one_sentence(stated, other.claim.fact)
+            ),
             [*named[:_MOST_NAMED], *near],
             _values(other for other in self.before(each.figure.start) if other.claim.fact.link != "earlier"),
             named,
@@ -120,7 +127,7 @@ class Operands:
         compared = _COMPARED_WITH.match(self._text, each.figure.end, stated.statement.end) if stated.is_change else None
         words = compared[1] if compared else stated.share_of or ("revenue" if "margin" in stated.name else "")
         name, end = terms(words) - GENERIC, compared.end() if compared else each.figure.end + len(words) + 6
-        others = [other for other in self.around(each) if other.figure.kind in ("amount", "number")]
+        others = [other for other in self._wider(each) if other.figure.kind in ("amount", "number")]
         inside = [other for other in others if each.figure.end < other.figure.start < end and words]
         ranked = sorted(others, key=lambda other: -_likeness(name, other.claim.fact.name))
         named = [other for other in ranked if _likeness(name, other.claim.fact.name) > 0]
@@ -131,13 +138,17 @@ class Operands:
         return _values(dict.fromkeys([*inside, *named]))
 
     def _twins(self, each: Evidence) -> list[tuple[Value, Value]]:
-        said = each.claim.fact.name | (_REVENUE if _SIZE.search(each.claim.sentence) else GENERIC)
+        said = (
+            each.claim.fact.name
+            | terms(each.claim.fact.share_of)
+            | (_REVENUE if _SIZE.search(each.claim.sentence) else GENERIC)
+        )
         cells = sorted(
-            (other for other in self.around(each) if other.claim.fact.statement.in_table and other.value),
+            (other for other in self._wider(each) if other.claim.fact.statement.in_table and other.value),
             key=lambda other: other.figure.start,
         )
         rows = (list(row) for _, row in groupby(cells, lambda other: other.claim.fact.statement.line))
-        alike = (_values(row) for row in rows if _likeness(terms(row[0].claim.fact.statement.row), said) > 0.5)
+        alike = (_values(row) for row in rows if _likeness(terms(row[0].claim.fact.statement.row), said) >= 0.5)
         return [(row[0], row[1]) for row in alike if len(row) > 1]
 
 

@@ -32,6 +32,7 @@ _COUNT_COLUMN = re.compile(r"(?i)\bshares\b|\bnumber\b")
 _ADJUSTABLE = stems("income ebitda opex")
 _MODIFIERS = stems(vocabulary.MODIFIERS) - stems("adjusted")
 _UNSAID = stems("net common stockholder account")
+_OPERAND_KINDS = ("amount", "number", "percent", "multiple")
 _NEAR_TIE = 1.0  # Rows whose labels score within this of the best are each tried.
 _LEAST_FIT, _LEAST_LOOSE_FIT = -1.0, -2.5
 _SIZE_WORTH = 0.7
@@ -153,7 +154,7 @@ class Lookup:
         facts = self.facts
         scored = []
         for fact in facts.labelled(label.name):
-            if fact.figure.is_quantity and not fact.is_change and self._has_basis(fact):
+            if fact.kinds[0] in _OPERAND_KINDS and not fact.is_change and self._has_basis(fact):
                 features = label.features(fact)
                 if not is_standard:
                     scored.append((label.score(fact), fact))

@@ -206,7 +206,8 @@ def _cell(figure: Figure, statement: Statement) -> Fact:
         name |= column_terms(column)
     if row_terms(row) <= LIGHT and parent:  # "Diluted" and "Total" mean nothing without the row above.
         name, wording = terms(f"{parent} {row}") | name, f"{parent} {row}".strip()
-    is_change = any(map(_is_change_heading, (column, row, parent)))
+    is_under_changes = _is_change_heading(parent) and name.isdisjoint(_RESULT)  # The cash flow is their sum.
+    is_change = is_under_changes or _is_change_heading(column) or _is_change_heading(row)
     fact = Fact(
         figure,
         statement,

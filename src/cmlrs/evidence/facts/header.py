@@ -9,9 +9,9 @@ from cmlrs.evidence.parse.periods import NO_PERIOD, Period, PeriodMention, perio
 from cmlrs.evidence.parse.statements import Statement
 
 _REACH = 600  # characters
-_SENTENCE = re.compile(r"\b(?:is|are|was|were|has|have|had|will|(?<![A-Z])[a-z]+ed(?<!ended)(?<!pared)(?<!dated))\b")
+_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|will|(?<![A-Z])[a-z]+ed(?<!ended)(?<!pared)(?<!dated))\b")
 _OWN_DATE = re.compile(
-    r"(?i)(?:\A\W*|[,(|/—–·]\s*|\s-\s|\b(?:prepared|updated|written|dated|note|memo)(?: on| in)?:?\s+"
+    r"(?i)(?:\A\W*|[,(|/—–·\n]\s*|\s-\s|\b(?:prepared|updated|written|dated|note|memo)(?: on| in)?:?\s+"
     r"|(?:\A|[|,.])\W*(?:date|sent|as of):\s*)\Z"
 )
 _OF_AN_EVENT = re.compile(r"(?i)matur|\bdue\b|settle|expir|\bcall|clos(?:e|ing)|meeting|payable")
@@ -31,7 +31,7 @@ def read_header(text: str, statements: Sequence[Statement], facts: Sequence[list
     for place, (statement, own) in enumerate(zip(statements, facts, strict=True)):
         words, is_title = text[statement.start : statement.end], statement.is_heading and not place
         has_figure = any(fact.figure.is_quantity and fact.figure.kind != "duration" for fact in own)
-        is_body = statement.in_table or statement.start > _REACH or has_figure or _SENTENCE.search(words)
+        is_body = statement.in_table or statement.start > _REACH or has_figure or _is_sentence(words)
         if statement.in_table or (is_body and not is_title) or (statement.is_heading and (own_dates or periods)):
             break
         dates = [fact for fact in own if fact.figure.kind == "date"]
@@ -41,6 +41,10 @@ def read_header(text: str, statements: Sequence[Statement], facts: Sequence[list
         end = statement.end
         periods += _reported(periods_in(words))
     return Header(end, frozenset(own_dates), _joined(periods))
+
+
+def _is_sentence(words: str) -> bool:
+    return words.rstrip().endswith((".", ":")) and _VERB.search(words) is not None
 
 
 def _reported(mentions: list[PeriodMention]) -> list[Period]:

@@ -113,7 +113,9 @@ def _inherit(fact: Fact, beside: list[Fact], outer: Periods, text: str, timing: 
     if not fact.figure.is_quantity:
         return fact
     if own.year:
-        return fact._replace(inherited=(own, *outer), timing=timing) if _is_anothers(fact, beside, text) else fact
+        opening = [each.period for each in beside if each.period.year][:1]
+        is_shared = _is_anothers(fact, beside, text)
+        return fact._replace(inherited=(own, *opening, *outer), timing=timing) if is_shared else fact
     words = f"{statement.row} {statement.column} {_clause(fact, text)}"
     if own.is_earlier and fact.link != "earlier" and not statement.in_table and not _says_earlier(fact, text):
         return fact._replace(period=NO_PERIOD)

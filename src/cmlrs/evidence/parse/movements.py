@@ -40,7 +40,7 @@ _Y_ON_Y = re.compile(r"(?i)\s*(?:y/y|yoy|q/q|qoq|year[\s-]o(?:ver|n)[\s-]year)\b
 EARLIER = re.compile(
     r"(?i)(?:(?<!range )(?<!ranged )(?<!ranges )(?<!ranging )\b(from)|\b(?:versus|vs\.?|against"
     r"|compare[sd]? (?:to|with)|following))"
-    rf"(?:\s+(?:{_HEDGE}|the|net|loss|income|of))*[\s~(]*\Z"
+    rf"(?:\s+(?:{_HEDGE}|the|net|loss|income|of|negative|positive))*[\s~(+]*\Z"
 )
 _UP_FROM = re.compile(rf"(?i)\b({_MOVE})(?:\s+\w+ly)?\s+from{SLACK}")
 LEVEL = re.compile(rf"(?i)\b(?:to|at|reaching|to reach)(?:\s+(?:record|new))*{SLACK}")

@@ -40,7 +40,7 @@ _BREAK = re.compile(
     rf"{_STRONG}|[,:()]|\b(?:and|or|with|versus|vs|against|compared?|compares|plus|less|minus|up|down|from|than)\b"
 )
 _HARD_BREAK = re.compile(rf"{_STRONG}|[,:()]|\b(?:which|versus|vs|against|compared?|compares)\b")
-_NAMES_IT = re.compile(r"\s*(?:of|in|on|for|from|per|a share|due|aggregate|principal|through|spent)\b")
+_NAMES_IT = re.compile(r"\s*(?:of|in|on|for|from|per|a share|due|aggregate|principal|through|spent|paid|held)\b")
 _ENDS_NAME = re.compile(
     r"\s(?:is|are|was|were|to|at|by|gives?|leaves?|equals?"
     r"|(?<!per )(?<!of )(?<!in )(?<!the )(?<!a )(?<!on )\w{3,}ed)\b(?<!secured)"
@@ -50,6 +50,7 @@ _REMARK = re.compile(
     r"|and (?:also|the rest|the remainder))\b"
 )
 _PREPOSITION = re.compile(r"(?<=[a-z]) (?:into|on|in|for|after|before|without|including|of)\b")
+_AND = re.compile(r"\band\b")
 _ASIDE = re.compile(r" {0,3}\((?:[A-Za-z“\"][A-Za-z“”\" &/-]{2,50})\)")
 _RESTATED = re.compile(rf"(?i)(?:\bor|\(|equal to|representing|equivalent to|which is|i\.e\.,?){SLACK}")
 _LISTED = re.compile(r"\s*(?:,|/|,?\s*and|[-–]|to)\s*")
@@ -166,6 +167,8 @@ def _split(gaps: list[str], place: int) -> tuple[str, str]:
     names_it = _NAMES_IT.match(gap) or is_named_after or None
     hard = _HARD_BREAK.search(gap)
     found = hard if names_it and (hard or is_last) else _BREAK.search(gap, names_it.end() if names_it else 0)
+    if names_it and found and found[0] == "and":  # "$5m of cash and investments and no debt under its $9m facility"
+        found = [found, *_AND.finditer(gap, found.end(), _REACH_AFTER)][-1]
     end = found.start() if found else len(gap)
     if cut := _REMARK.search(gap, 0, end) or (
         None if is_last and names_it else _ENDS_NAME.search(gap, names_it.end() if names_it else 0, end)
@@ -216,7 +219,7 @@ def _phrase(
         elif (
             link == "restated"
             and (previous.is_change or previous.link == "level")
-            and figure.kind != last.kind
+            and figure.kind not in (last.kind, "multiple")
             and not share_of
             and (previous.direction or previous.is_change)
         ):
