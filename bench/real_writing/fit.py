@@ -33,6 +33,7 @@ START = np.array(
         constant=-2.5, named=2.8, framed=2.2, titled=1.8, amount=1.0, missing=-0.5, close=0.3, elsewhere=-0.5,
         in_prose=0.2, covered=1.6, covered_nearby=0.9, nearby=1.6, row_unsaid=-1.0, frame_unsaid=-0.4, other_item=-1.5,
         their_item=-1.0, segment_missing=-0.5, segment_unsaid=-0.5, modified=-1.8, ceiling=-1.1, opposite=-1.8,
+        not_adjusted=-2.0, not_net=-1.5, out_of_date=-2.0,
         same_basis=0.3, basis_unsaid=-0.5, not_a_change=-2.0, not_a_level=-2.0, main_statement=0.3, same_period=0.2,
         other_period=-1.5, companions=3.0, neighbours=0.3, cited=1.0,
     )
@@ -46,7 +47,9 @@ def writing():
     for draft in sets.drafts(held_out=False):
         sources = [sets.filing(path) for path in draft.sources]
         yield draft.text, sources, "", 1.0, None
-        yield from ((error.text, sources, "", 3.0, (error.start, error.end)) for error in draft.planted)
+        yield from (
+            (error.text, sources, "", 3.0, (error.start, error.end)) for error in draft.planted if error.kind != "word"
+        )
     for row in sets.answers(held_out=False):
         if row["label"] == "Correct Answer":  # Sixteen systems answer each question.
             yield row["answer"], [sets.filing(row["path"])], row["question"], 0.4, None
@@ -58,8 +61,8 @@ def writing():
             yield case.text, [document], "", 0.5, None
 
 
-def wrong_copies(evidence, random):
-    """The claim with another value: of the same row or sentence, of the same column, of anywhere, and made up."""
+def wrong_sizes(evidence, random):
+    """Other values: of the same row or sentence, of the same column, of anywhere, and made up."""
     stated, given = evidence.figure, evidence.decision.match.fact
     facts, size = facts_of(given.source), abs(stated.value)
     places = facts.numbers_between(size / 2, size * 2) if size else []
@@ -69,6 +72,19 @@ def wrong_copies(evidence, random):
         if sizes := [abs(each.value) for each in alike if size / 20 < abs(each.value) < size * 20]:
             yield random.choice(sizes)
     yield from (size * random.uniform(0.6, 1.6) for _ in range(MADE_UP))
+
+
+def wrong_figures(evidence, random):
+    """Another date is one of the same sentence, or of anywhere in the source."""
+    figure, given = evidence.figure, evidence.decision.match.fact
+    if figure.is_quantity:
+        rounded = (round(size / figure.step) * figure.step for size in wrong_sizes(evidence, random))
+        return [figure._replace(value=value) for value in rounded if value]
+    facts = facts_of(given.source)
+    years = list(facts.source.find(f" {given.figure.days[0].year} ")) if given.figure.days else []
+    anywhere = [facts.at(at + 1) for at in random.sample(years, min(len(years), 6))]
+    dates = [each.figure for each in (*facts.beside(given), *anywhere) if each and each.figure.kind == "date"]
+    return [figure._replace(days=each.days) for each in dates[:3]] if figure.kind == "date" else []
 
 
 def example(search):
@@ -89,10 +105,9 @@ def examples():
             if (error and not error[0] < figure.end <= error[1]) or (not error and evidence.computed):
                 continue
             searches = [(Search(claim, evidence.sources), not error, weight)]
-            if not error and figure.is_quantity and evidence.decision.match and not evidence.fails:
-                for size in wrong_copies(evidence, random):
-                    wrong = figure._replace(value=round(size / figure.step) * figure.step)
-                    if wrong.value and not rules.same_value(wrong, evidence.decision.match.fact):
+            if not error and evidence.decision.match and not evidence.fails:
+                for wrong in wrong_figures(evidence, random):
+                    if not rules.same_value(wrong, evidence.decision.match.fact):
                         copy = claim._replace(fact=claim.fact._replace(figure=wrong))
                         searches.append((Search(copy, evidence.sources), False, 0.3 * weight))
             for search, is_right, worth in searches:

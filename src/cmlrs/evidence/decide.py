@@ -40,6 +40,7 @@ CAUSES: dict[str, tuple[Status, str]] = {
 FOUND = 0.0  # the lead at which a value is taken to be the same thing
 DISPROVED = -3.0  # the lead below which it is taken to be something else
 CLEARLY_BETTER = 1.5  # by which one fact must be stronger to overrule another
+MOSTLY = 0.7  # of a label's words
 BY_CHANCE = 0.5  # the rarity below which a value with no label in common proves nothing
 _NOT_SHOWN = ("absent", "unclear")
 
@@ -72,6 +73,8 @@ def decide(evidence: "Evidence") -> Decision:
     if evidence.asked and (direct.cause in _NOT_SHOWN or evidence.figure.kind != "amount"):
         return Decision(shown=evidence.asked)
     if (value := evidence.computed) and not _rules_out(direct, evidence):
+        if evidence.is_guess and (rival := evidence.rival) and _is_plain(rival):
+            return Decision("unclear", rival.fact, value=value)
         return Decision("own-rate" if value.own_rate else None, value.fact, value=value if value.is_worked else None)
     if evidence.is_own_rate:
         return Decision("own-rate")
@@ -123,14 +126,22 @@ def _by_sources(evidence: "Evidence") -> Decision:
         if best.same and best.same.omitted and not evidence.may_omit(best.same.omitted):
             return Decision("unclear" if evidence.digits > 3 and not evidence.noted_scale else "scale", best.fact, best)
         return Decision(None if best.is_cited else "place", best.fact, best)
-    is_shown = rival is not None and rival.score >= CLEARLY_BETTER
+    is_shown = rival is not None and _is_plain(rival)
     if best and lead >= DISPROVED:
         return Decision("unclear", best.fact, best)
     if best and (best.odds.rarity >= BY_CHANCE or best.strength >= FOUND):
         return Decision("line-item", rival.fact if rival and is_shown else best.fact, best)
     if rival and is_shown:
         return Decision(_slip(evidence, [rival.fact.figure.printed * scale for scale in rival.fact.scales]), rival.fact)
-    return Decision("absent", rival.fact if rival and rival.score >= 0 else None)
+    return Decision("absent", rival.fact if rival and rival.score >= CLEARLY_BETTER else None)
+
+
+def _is_plain(rival: "Candidate") -> bool:
+    """Whether a fact with another value is so plainly the one meant that it may be given as the right figure."""
+    features = rival.features
+    has_our_words = features.named + features.framed + features.titled >= MOSTLY
+    is_no_more = features.covered + features.covered_nearby >= MOSTLY or (features.in_prose and features.amount > 0.5)
+    return has_our_words and bool(is_no_more) and rival.score >= CLEARLY_BETTER
 
 
 def _lead(evidence: "Evidence", match: "Candidate") -> float:

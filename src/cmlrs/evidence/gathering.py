@@ -34,6 +34,7 @@ class Evidence:
     bad_operand: Figure | None = None
     computed: Value | None = None  # a result that its wording names, and that it equals
     is_named_result: bool = False  # whether `computed` is from the rows that it names, and not from figures nearby
+    is_guess: bool = False  # whether `computed` is from figures nearby, in a way that its wording leaves open
     expected: Value | None = None  # the likeliest such result, where it equals none
     is_anchored: bool = False  # whether `expected` is from the very row that the figure beside it was found in
     carried: list[Figure] = field(default_factory=list)  # the later figures that only repeat its slip or follow from it

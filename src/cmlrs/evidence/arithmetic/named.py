@@ -153,10 +153,11 @@ class _Calculation:
             found += combined("-", lookup.named(left, ("amount",))[:2], lookup.named(right, ("amount",))[:2])
         parts = [part for part in _PARTS.split(words) if any(self.facts.weights[term] > 0.8 for term in terms(part))]
         if 1 < len(parts) < 6:
-            summed = lookup.named(parts[0], ("amount",))[:2]
+            most = 5 if lookup.is_precise else 2
+            summed = lookup.named(parts[0], ("amount",))[:most]
             for part in parts[1:]:
                 summed = combined(
-                    "+", summed, [each for each in lookup.named(part, ("amount",))[:2] if each not in summed]
+                    "+", summed, [each for each in lookup.named(part, ("amount",))[:most] if each not in summed]
                 )
             found += summed
         return found

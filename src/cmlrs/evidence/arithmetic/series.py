@@ -36,6 +36,7 @@ _OPERAND_KINDS = ("amount", "number", "percent", "multiple")
 _NEAR_TIE = 1.0  # Rows whose labels score within this of the best are each tried.
 _LEAST_FIT, _LEAST_LOOSE_FIT = -1.0, -2.5
 _SIZE_WORTH = 0.7
+_DEEP = 4  # times as many rows and sentences are read for a precise figure
 _MOST_ROWS, _MOST_PARTS, _MOST_DEFINITIONS = 5, 2, 24
 
 
@@ -100,7 +101,7 @@ class Lookup:
 
         Any figures that the draft has `stated` under a name are used for that name, instead of the source's rows.
         """
-        self._is_precise, self._stated = is_precise, stated
+        self.is_precise, self._stated = is_precise, stated
         self.facts, self._around = facts, around
         self._qualifiers = dict(qualifiers)
         self._measures = {} if stated else facts.series
@@ -120,7 +121,7 @@ class Lookup:
         if stated := self._stated_as(name):
             return stated
         around = NO_TERMS if is_standard else self._around
-        key = name, around, is_standard, self._is_precise, frozenset(self._qualifiers.items())
+        key = name, around, is_standard, self.is_precise, frozenset(self._qualifiers.items())
         if key not in self.facts.series:
             self.facts.series[key] = self._rows(labels.Label(name, around, self.facts), is_standard) if name else []
         return list(self.facts.series[key])
@@ -153,7 +154,7 @@ class Lookup:
     def _rows(self, label: labels.Label, is_standard: bool) -> list[Series]:
         facts = self.facts
         scored = []
-        for fact in facts.labelled(label.name):
+        for fact in facts.labelled(label.name, _DEEP if self.is_precise and not is_standard else 1):
             if fact.kinds[0] in _OPERAND_KINDS and not fact.is_change and self._has_basis(fact):
                 features = label.features(fact)
                 if not is_standard:
@@ -176,7 +177,7 @@ class Lookup:
                             fact,
                         )
                     )
-        is_loose = self._is_precise and not is_standard
+        is_loose = self.is_precise and not is_standard
         best = max((score for score, _ in scored), default=0.0)
         least = _LEAST_LOOSE_FIT if is_loose else max(best - _NEAR_TIE, _LEAST_FIT)
         chosen = [fact for score, fact in sorted(scored, key=lambda each: -each[0]) if score >= least]
@@ -197,7 +198,7 @@ class Lookup:
                 continue
             series = of_row(fact, self.facts)
             if len({value.end for value in series}) == 1:
-                same = (each for each in chosen if (each.name, each.frame) == (fact.name, fact.frame) and each.is_cell)
+                same = (each for each in chosen if (each.name, each.near) == (fact.name, fact.near) and each.is_cell)
                 others = (values.of_fact(each, self.facts.calendar.end_of(each.period)) for each in same)
                 series += {other.end: other for other in others if other.end != series[0].end}.values()
             done.update(value.fact.figure.start for value in series if value.fact)

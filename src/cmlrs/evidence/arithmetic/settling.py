@@ -165,12 +165,14 @@ class Calculator:
         if is_last and not each.claim.in_working:
             is_reversed = each.expected is not None and each.expected.has_size(stated.figure)
             nearby = self._operands.nearby(each)
-            results = chain(
-                self._conversions(each, nearby),
-                islice(named.from_stated(each.claim, self._operands.stated(each)), values.most_tries(stated.figure)),
-                () if is_reversed or each.is_anchored else beside.results_beside(stated, nearby),
-            )
+            own = islice(named.from_stated(each.claim, self._operands.stated(each)), values.most_tries(stated.figure))
+            results = chain(self._conversions(each, nearby), own)
             each.computed = each.computed or next((value for value in results if value.fits(stated)), None)
+            if not (each.computed or is_reversed or each.is_anchored):
+                each.computed = next(
+                    (value for value in beside.results_beside(stated, nearby) if value.fits(stated)), None
+                )
+                each.is_guess = each.computed is not None
         each.reconsider()
 
     def _named(self, each: Evidence) -> Iterator[Value]:

@@ -309,7 +309,11 @@ def _says_when(sentence: str, figure: Figure, periods: list[PeriodMention], has_
     if figure.kind == "date":
         lead = _WHEN.search(sentence, max(figure.start - 14, 0), figure.start)
         is_term = _TERM_DATE.search(sentence, max(figure.start - 30, 0), figure.start)
-        return lead is not None and not is_term and (has_quantity or not lead[1])
+        return (
+            lead is not None
+            and (not is_term or lead[0].lower().startswith(("as ", "ended")))
+            and (has_quantity or not lead[1])
+        )
     return figure.kind == "year" or any(each.start <= figure.start < each.end for each in periods)
 
 

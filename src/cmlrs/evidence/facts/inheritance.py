@@ -23,6 +23,7 @@ _NEW_CLAUSE = re.compile(r"\d(?:, (?:and|but|so|while)|;) (?:\S+ ){2}")
 _EARLIER = r"(?:a year (?:ago|earlier|before)|year[- ](?:ago|earlier)|(?:last|prior|previous|preceding)[- ])"
 _EARLIER_AFTER = re.compile(rf"(?i)(?: (?!than|with|from|over)[\w-]+){{0,4}}? \(?{_EARLIER}")
 _EARLIER_BEFORE = re.compile(rf"(?i)(?<!than )(?<!than the )(?<!from ){_EARLIER}[^,;]*\Z")
+_VERSUS = re.compile(r"\d (?:vs?\.?|versus|against|compared (?:to|with)) ")
 _MATURITY = re.compile(r"(?i)matur|\bdue\b|tranche|notes|bond")
 _COUPON = re.compile(r"(?i:coupon)")
 _SERIES = re.compile(r"(?:[A-Z][a-z]{2,8}\.? (?:\d\d?, )?)?(20\d\d)")
@@ -58,6 +59,7 @@ def with_periods(
         sentence = text[statement.start : statement.end]
         mentions = () if statement.in_table else periods_in(sentence)
         named = tuple(dict.fromkeys(each.period for each in mentions if not each.period.is_earlier))
+        named = named[:1] if not own and _VERSUS.search(sentence) else named
         if statement.line != line:
             is_introduced = text[slice(*line)].rstrip().endswith(":")
             is_apart = text.count("\n", line[1], statement.line[0]) > 1 and not is_introduced
@@ -129,6 +131,9 @@ def _inherit(fact: Fact, beside: list[Fact], outer: Periods, text: str, timing: 
         return fact  # Another quarter than the memo's may be of another year.
     if _YEAR_END.search(words) and not fact.is_change:
         return fact._replace(inherited=(NO_PERIOD,), timing="year-end")
+    lengths = {each.period.months for each in periods_in(text[statement.start : statement.end])} - {0}
+    if own.month and not own.months and len(lengths) == 1:  # "the quarter, which ended June 30"
+        own = own._replace(months=min(lengths))
     inherited = (own,) if own.month else _completed((own,), outer)
     return fact._replace(inherited=inherited, timing=timing)
 

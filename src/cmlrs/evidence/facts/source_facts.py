@@ -28,6 +28,7 @@ _HEADING_ENDS = re.compile(r",?\s*[|\n(]|,\s*[A-Z]")
 _MOST_CODES = 24
 _MOST_ROWS, _MOST_SENTENCES = 16, 5  # that are read for one label
 _FAR_BEHIND = 1.3  # in the weight of words shared
+_HEADINGS_WORTH = 0.7
 _HEADING_REACH, _CAPTION_REACH = 500, 160
 _TOTAL, _MANNER = stems("total"), stems(vocabulary.MANNER)
 
@@ -83,7 +84,7 @@ class SourceFacts:
         self.weights = _Weights(self)
         self._by_statement: dict[int, list[Fact]] = {}
         self._by_line: dict[int, list[Fact]] = {}
-        self._by_label: dict[Terms, list[Fact]] = {}
+        self._by_label: dict[tuple[Terms, int], list[Fact]] = {}
         self.series: dict[object, list[list[Value]]] = {}  # kept here for `arithmetic.series`
         self.rows_by_pattern: dict[str, list[int]] = {}  # and for `arithmetic.line_items`
         self._over_time: dict[int, list[Fact]] = {}
@@ -156,15 +157,17 @@ class SourceFacts:
                 statement = self.source.layout.at(row.cells[place][0])
                 yield from self.in_statement(statement) if statement else ()
 
-    def labelled(self, name: Terms) -> list[Fact]:
-        """The facts of the rows and sentences whose words are most like a label."""
-        if name not in self._by_label:
-            best = self._best_rows(name)
+    def labelled(self, name: Terms, depth: int = 1) -> list[Fact]:
+        """The facts of the rows and sentences whose words are most like a label. A `depth` of 2 reads twice as many."""
+        if (name, depth) not in self._by_label:
+            best = self._best_rows(name, depth)
             rows = (fact for row in best for fact in self.in_row(row.start))
-            is_in_table = len(name - LIGHT) > 1 and any(row.label == name for row in best[:2])
-            statements = self.source.statements_in(self._best_sentences(name)[: 2 if is_in_table else None])
-            self._by_label[name] = [*rows, *(fact for each in statements for fact in self.in_statement(each))]
-        return self._by_label[name]
+            is_in_table = depth == 1 and len(name - LIGHT) > 1 and any(row.label == name for row in best[:2])
+            statements = self.source.statements_in(
+                self._best_sentences(name, 2 if is_in_table else depth * _MOST_SENTENCES)
+            )
+            self._by_label[name, depth] = [*rows, *(fact for each in statements for fact in self.in_statement(each))]
+        return self._by_label[name, depth]
 
     def in_row(self, position: int) -> list[Fact]:
         cells = self.source.layout.in_line(position)
@@ -216,7 +219,7 @@ class SourceFacts:
                 index.setdefault(term, []).append(number)
         return index
 
-    def _best_rows(self, name: Terms) -> list[LabelledRow]:
+    def _best_rows(self, name: Terms, depth: int) -> list[LabelledRow]:
         weights = self.weights
         shared: dict[int, float] = {}
         for term in sorted(name - LIGHT or name):
@@ -226,14 +229,22 @@ class SourceFacts:
         def likeness(number: int) -> tuple[float, int]:
             return shared[number] - len(self.rows[number].label - name - LIGHT) / 4, -number
 
-        ranked = nlargest(_MOST_ROWS, map(likeness, shared))
-        return [self.rows[-number] for worth, number in ranked if worth >= ranked[0][0] - _FAR_BEHIND]
+        def with_its_table(ranked: tuple[float, int]) -> tuple[float, int]:
+            row = self.rows[-ranked[1]]
+            rest = sorted((name - LIGHT - row.label - row.parent) & self._over_table(row.table))
+            return ranked[0] + _HEADINGS_WORTH * sum(map(weights.__getitem__, rest)), ranked[1]
 
-    def _best_sentences(self, name: Terms) -> list[int]:
+        ranked = nlargest(4 * _MOST_ROWS, map(likeness, shared))
+        ranked = nlargest(depth * _MOST_ROWS, map(with_its_table, ranked) if len(name - LIGHT) > 1 else ranked)
+        return [self.rows[-number] for worth, number in ranked if worth >= ranked[0][0] - depth * _FAR_BEHIND]
+
+    def _over_table(self, start: int) -> Terms:
+        """Roughly the words of a table's caption and column headings, which may name a segment."""
+        return terms(self.source.text[max(start - _CAPTION_REACH, 0) : start + _CAPTION_REACH])
+
+    def _best_sentences(self, name: Terms, most: int) -> list[int]:
         shared = self.overlaps(self._sentences_with_numbers, name)
-        return nlargest(
-            _MOST_SENTENCES, shared, lambda segment: (shared[segment], -self.source.wordiness(segment), -segment)
-        )
+        return nlargest(most, shared, lambda segment: (shared[segment], -self.source.wordiness(segment), -segment))
 
     def overlaps(self, segments: set[int] | frozenset[int], name: Terms) -> dict[int, float]:
         """The weight of the terms that each segment shares with a label. Those that share none are left out."""

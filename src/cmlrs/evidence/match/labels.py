@@ -15,7 +15,8 @@ _EMPTY = stems("total net value margin rate ratio line one other")
 _LONGEST_BORROWED, _LONGEST_IN_PROSE = 2.0, 3.0  # Words of ours past this many need not be theirs too.
 _OWN_MODIFIERS, _OTHER = stems(vocabulary.OWN_MODIFIERS), stems("other")
 _MAXIMUM, _RECONCILED = stems("maximum"), stems("reconciliation")
-_UNUSUAL = frozenset((("basis", "adjusted"), ("dilution", "basic"), ("currency", "in constant currency")))
+_ADJUSTED, _NETTED = ("basis", "adjusted"), stems("netdebt netproceeds")
+_UNUSUAL = frozenset((_ADJUSTED, ("dilution", "basic"), ("currency", "in constant currency")))
 _STATEMENT = stems("statement sheet")
 
 
@@ -108,6 +109,10 @@ class Label:
             modified=float(bool(is_modified)),
             ceiling=float(bool(theirs & _MAXIMUM - self._said)),
             opposite=float(not _OPPOSED.isdisjoint(name) and not self.is_borrowed and are_opposed(name, label)),
+            not_adjusted=float(
+                _ADJUSTED in self._qualifiers and _ADJUSTED not in given.qualifiers and "adjust" not in frame
+            ),
+            not_net=float(bool(name & _NETTED - theirs) and "net" not in theirs and "after" not in given.wording),
             same_basis=float(not self._qualifiers.isdisjoint(given.qualifiers)),
             basis_unsaid=float(not _UNUSUAL.isdisjoint(given.qualifiers - self._qualifiers)),
             not_a_change=float(self._is_change and not given.is_change),

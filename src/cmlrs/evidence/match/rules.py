@@ -212,7 +212,7 @@ def _is_for(period: Period, stated: Fact, given: Fact, facts: SourceFacts) -> bo
     agrees = calendar.agrees(period, given.period)
     if agrees is False or not stated.timing or not given.figure.is_quantity:
         return agrees
-    if not given.is_cell and (given.link == "earlier" or given.period.is_earlier) and not given.period.year:
+    if not given.is_cell and (given.link == "earlier" or given.period.is_earlier) and not _has_own_year(given, facts):
         return agrees if stated.timing == "earlier" else False
     if period.year or not (end := calendar.end_of(given.period)):
         return agrees
@@ -224,6 +224,19 @@ def _is_for(period: Period, stated: Fact, given: Fact, facts: SourceFacts) -> bo
     if end > now or len(ends | {end}) < 2:  # A forecast, or a figure with no other beside it.
         return agrees
     return (end == max(ends)) == (stated.timing != "earlier")
+
+
+def _has_own_year(given: Fact, facts: SourceFacts) -> bool:
+    """The $4m of "rose to $5m from $4m in 2024" does not."""
+    return bool(given.period.year) and sum(each.period == given.period for each in facts.over_time(given)) == 1
+
+
+def is_out_of_date(stated: Fact, given: Fact, facts: SourceFacts) -> bool:
+    """Whether a fact reports on an earlier period than any that the draft can mean, with no later one beside it."""
+    years = [period.year or facts.calendar.reported.year for period in stated.inherited or (stated.period,)]
+    if stated.timing in ("earlier", "assumed") or not (stated.timing or stated.period.year) or not given.period.months:
+        return False
+    return 0 < given.period.year < min(years) and in_period(stated, given, facts) is not True
 
 
 def _reports_only_for(period: Period, given: Fact, facts: SourceFacts) -> bool:

@@ -200,6 +200,7 @@ class _InSource:
         features = self.label.features(given)._replace(
             same_period=float(bool(is_dated)),
             other_period=float(is_dated is False),
+            out_of_date=float(rules.is_out_of_date(claim.fact, given, facts)),
             companions=min(shared / 2 + 0.25 * bool(shared), 1.0),
             neighbours=min(close_by / 2, 1.0),
             cited=float(is_cited and bool(claim.scope.spans)),

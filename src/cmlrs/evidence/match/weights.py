@@ -31,6 +31,8 @@ class Features(NamedTuple):
     modified: float = 0.0  # one has a word such as "deferred" that the other lacks
     ceiling: float = 0.0  # theirs is a maximum, or "up to", and the draft does not say so
     opposite: float = 0.0  # such as "assets" against "liabilities"
+    not_adjusted: float = 0.0  # ours is adjusted, and nothing around theirs says so
+    not_net: float = 0.0  # ours is net debt or net proceeds, and theirs is not
     same_basis: float = 0.0  # both say the same of a qualifier, such as "diluted"
     basis_unsaid: float = 0.0  # theirs is on an unusual basis, such as constant currency, that the draft does not name
     not_a_change: float = 0.0  # ours is a change and theirs a level
@@ -38,6 +40,7 @@ class Features(NamedTuple):
     main_statement: float = 0.0  # theirs is in an income statement, balance sheet or cash flow statement
     same_period: float = 0.0  # theirs is shown to be for our period
     other_period: float = 0.0  # their sentence names another period, though perhaps only that of an event
+    out_of_date: float = 0.0  # theirs reports on an earlier period
     companions: float = 0.0  # the other figures of our row or sentence are in theirs too, up to two
     neighbours: float = 0.0  # the other figures of our paragraph or column stand close to theirs, up to two
     cited: float = 0.0  # theirs is in the place that the draft cites
@@ -64,7 +67,7 @@ WEIGHTS = Features(
     constant=-2.12, named=2.57, framed=1.64, titled=1.84, amount=0.59, missing=-0.12, close=1.24, elsewhere=-0.91,
     in_prose=0.42, covered=1.29, covered_nearby=0.09, nearby=0.96, row_unsaid=-0.56, frame_unsaid=-0.38,
     other_item=-0.08, their_item=-0.71, segment_missing=-0.98, segment_unsaid=-0.74, modified=-1.00, ceiling=-0.75,
-    opposite=-1.76, same_basis=0.69, basis_unsaid=-0.71, not_a_change=-1.59, not_a_level=-1.56, main_statement=0.50,
+    opposite=-1.76, not_adjusted=-1.5, not_net=-1.5, out_of_date=-2.0, same_basis=0.69, basis_unsaid=-0.71, not_a_change=-1.59, not_a_level=-1.56, main_statement=0.50,
     same_period=0.92, other_period=-1.52, companions=2.80, neighbours=0.28, cited=1.35,
 )
 ODDS = Odds(
