@@ -64,15 +64,16 @@ class Odds(NamedTuple):
 
 # fmt: off
 WEIGHTS = Features(
-    constant=-2.12, named=2.57, framed=1.64, titled=1.84, amount=0.59, missing=-0.12, close=1.24, elsewhere=-0.91,
-    in_prose=0.42, covered=1.29, covered_nearby=0.09, nearby=0.96, row_unsaid=-0.56, frame_unsaid=-0.38,
-    other_item=-0.08, their_item=-0.71, segment_missing=-0.98, segment_unsaid=-0.74, modified=-1.00, ceiling=-0.75,
-    opposite=-1.76, not_adjusted=-1.5, not_net=-1.5, out_of_date=-2.0, same_basis=0.69, basis_unsaid=-0.71, not_a_change=-1.59, not_a_level=-1.56, main_statement=0.50,
-    same_period=0.92, other_period=-1.52, companions=2.80, neighbours=0.28, cited=1.35,
+    constant=-2.31, named=2.66, framed=1.78, titled=1.85, amount=0.60, missing=-0.11, close=1.16, elsewhere=-0.87,
+    in_prose=0.20, covered=1.60, covered_nearby=0.09, nearby=1.15, row_unsaid=-0.59, frame_unsaid=-0.42,
+    other_item=-0.09, their_item=-0.50, segment_missing=-1.09, segment_unsaid=-0.76, modified=-0.88, ceiling=-0.82,
+    opposite=-1.82, not_adjusted=-1.55, not_net=-1.65, same_basis=0.67, basis_unsaid=-0.74, not_a_change=-1.70,
+    not_a_level=-1.84, main_statement=0.63, same_period=0.47, other_period=-1.51, out_of_date=-2.03, companions=3.03,
+    neighbours=0.58, cited=1.33,
 )
 ODDS = Odds(
-    match=0.39, rarity=0.00, exact=0.24, other_kind=0.04, result=-0.03, date=0.59, rival=-1.00, rival_in_prose=0.11,
-    rival_in_sentence=0.88, rival_in_table=0.72, rival_distance=-0.44,
+    match=0.20, rarity=0.05, exact=0.35, other_kind=-0.10, result=-0.07, date=0.18, rival=-1.01, rival_in_prose=0.27,
+    rival_in_sentence=0.89, rival_in_table=0.69, rival_distance=-0.49,
 )
 # fmt: on
 
