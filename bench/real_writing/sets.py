@@ -57,7 +57,9 @@ def statements(held_out):
 
 
 def tagged_filings(held_out):
-    return [path for path in sorted(SAMPLES.glob("xbrl/*")) if is_held_out(path.name) == held_out]
+    """The sample inline XBRL filings, and the annual and quarterly reports of the paper's issuer profiles."""
+    reports = SAMPLES.parent.glob("cm-lrs-release/corpus/W3_issuer_profile/edgar/*_[12]0[KQF]_*")
+    return [path for path in sorted([*SAMPLES.glob("xbrl/*"), *reports]) if is_held_out(path.name) == held_out]
 
 
 @dataclass(frozen=True)

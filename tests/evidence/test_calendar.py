@@ -25,3 +25,15 @@ TABLE = "| | Nine Months Ended | Nine Months Ended |\n| | March 31, | March 31, 
 def test_the_period_that_a_source_reports_on(text, last_month, reported):
     calendar = read_calendar(text)
     assert (calendar.last_month, calendar.reported) == (last_month, reported)
+
+
+@pytest.mark.parametrize(
+    ("text", "offsets"),
+    [
+        ("For the fiscal year ended February 1, 2031. " + 9 * "In fiscal 2030. " + 3 * "For fiscal 2031. ", (-1,)),
+        ("For the fiscal year ended February 1, 2031. " + 9 * "In fiscal 2030. " + 9 * "For fiscal 2031. ", (0,)),
+        ("For the fiscal year ended March 31, 2031. ", (0,)),
+    ],
+)
+def test_how_a_year_that_ends_early_is_named(text, offsets):
+    assert read_calendar(text).offsets == offsets

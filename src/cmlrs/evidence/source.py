@@ -15,7 +15,7 @@ from cmlrs.documents.document import Document, Page
 from cmlrs.evidence.parse import numerals
 from cmlrs.evidence.parse.layout import Layout
 from cmlrs.evidence.parse.statements import Span, Statement
-from cmlrs.evidence.parse.units import NO_UNITS, Units, declared_units, without_share_scale
+from cmlrs.evidence.parse.units import declared_units
 from cmlrs.evidence.parse.words import LINE_ITEMS, NO_TERMS, Terms, fold, spelled_out, synonyms, terms
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ QUERY = "the query"  # the name of the source that a task's own text makes
 
 _SEGMENT_END = re.compile(r"\n|\. (?=[A-Z])")
 _LONGEST_SEGMENT = 600
-_DECLARATION = re.compile(r"in\s+(?:\w{1,9}\s+){0,2}\Z")
 _OTHER_DOLLAR = re.compile(
     r"(?:thousands of|millions of|expressed in|presented in|stated in|are in) (\w+(?: kong)? dollars)"
 )
@@ -37,9 +36,6 @@ _COMPANY = re.compile(
 )
 _NOT_NAMES = frozenset(("inc", "corp", "ltd", "plc", "llc", "htm", "html", "pdf", "txt"))
 _FRONT = 4000  # characters in which a document names its subject
-_NOTE = 100  # characters between the two scales of one note on units
-_PROSE_AMOUNT = re.compile(r"\$(?<=[a-z] \$)\d{1,3}(?:,\d{3})?(?:\.\d)?(?![.,]?\d)( [mb]illion| thousand|(?! per))")
-_FEWEST_AMOUNTS = 20
 _MOST_FORMS = 60
 _TELLING = re.compile(r"\b(?:\d[\d,.]{2,}\d|[A-Z][A-Za-z]{2,})")
 _FEW_SOURCES, _MOST_TELLING, _LEADING_SHARE = 4, 150, 0.25
@@ -285,27 +281,3 @@ class Source:
             line = self.layout.in_line(start)
             first = max(bisect_right(line, start, key=lambda statement: statement.start) - 1, 0)
             yield from (statement for statement in line[first : first + 16] if statement.start < end)
-
-    @cached_property
-    def _declarations(self) -> list[int]:
-        words = (at for word in ("thousands", "millions", "billions") for at in self.find(f" {word} "))
-        return sorted(at for at in words if _DECLARATION.search(self.folded, max(at - 24, 0), at + 1))
-
-    def scale_of_prose(self, position: int) -> float | None:
-        """Under a heading such as "Notes (dollars in millions)" even sentences leave the scale out, as in "$269"."""
-        return self.units_declared_before(position, position).scale if self._leaves_scale_out else None
-
-    @cached_property
-    def _leaves_scale_out(self) -> bool:
-        amounts = _PROSE_AMOUNT.findall(self.text)
-        return len(amounts) >= _FEWEST_AMOUNTS and bool(self._declarations) and 2 * amounts.count("") > len(amounts)
-
-    def units_declared_before(self, position: int, reach: int) -> Units:
-        """The last note such as "(in millions of euros)" within `reach` characters."""
-        place = bisect_left(self._declarations, position)
-        if not place or position - self._declarations[place - 1] > reach:
-            return NO_UNITS
-        at = self._declarations[place - 1]
-        first = self._declarations[bisect_left(self._declarations, at - _NOTE)]
-        units = declared_units(without_share_scale(self.text[max(first - 20, 0) : at + 32]).replace("%", " "))
-        return Units(units.scale, units.currency)

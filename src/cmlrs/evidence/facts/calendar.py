@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cmlrs.evidence.parse.periods import EARLY_DAYS, NO_PERIOD, YEAR_TO_DATE, Period, period_of
 
-_ENDED = re.compile(r"(?:nded|NDED|nding)\b(?: on)?")
+_ENDED = [re.compile(rf"{word}\b(?: on)?") for word in ("nded", "NDED", "nding")]  # Each alone is found faster.
 _LENGTH = re.compile(
     r"(?i:((?:three|six|nine|twelve|thirteen|\d\d?)[\s-](?:month|week)s?|years?|quarter)(?:s|ly)?(?:\speriods?)?)\s+[Ee]\Z"
 )
@@ -20,12 +20,14 @@ _COVER = re.compile(r"(?i:for\s+the\s+(?:fiscal\s+year|quarterly\s+period)\s+e)\
 _FISCAL = re.compile(r"[Ff]iscal\s(?:[Yy]ear\s)?(20\d\d)")
 _YEAR_END = r"end(?:ed|ing) (?:on )?(?:Jan|Feb|Mar)\w* \d\d?, (20\d\d)"
 _PAIRED = re.compile(
-    rf"{_FISCAL.pattern}[^.\d\n]{{0,40}}{_YEAR_END}|years? {_YEAR_END}[ (“\",]{{1,4}}(?:or |as )?{_FISCAL.pattern}"
+    rf"{_FISCAL.pattern}[^.\d\n]{{0,40}}(?:5[23][ -]weeks? (?:period )?)?{_YEAR_END}"
+    rf"|years? {_YEAR_END}[ (“\",]{{1,4}}(?:or |as )?{_FISCAL.pattern}"
 )
 _OPENING, _FRONT = 150_000, 6000  # characters in which a filing names its fiscal years, and of its cover
 _OFTEN = 0.15  # of the mentions of the period that is mentioned most
 _FEWEST_MENTIONS = 3  # Fewer may only be a reference to the last annual report.
 _LATE_DAY = 22
+_SUBSEQUENT = 2  # months after its period in which a report is written
 
 
 class Calendar(NamedTuple):
@@ -43,10 +45,43 @@ class Calendar(NamedTuple):
         months_in = 3 * period.quarter or (period.months if period.months in (6, 9) else 12)
         return (period.year - self.offsets[0]) * 12 + self.last_month - 12 + months_in
 
+    @property
+    def so_far(self) -> Period:
+        """The fiscal year up to the end of the period reported on."""
+        end = self.end_of(self.reported)
+        return self.reported._replace(months=(end - self.last_month - 1) % 12 + 1) if end else NO_PERIOD
+
+    def is_ahead(self, period: Period) -> bool:
+        """Whether a period ends after the one reported on. A day soon after that is an event, and is not ahead."""
+        end, last = self.end_of(period), self.end_of(self.reported)
+        if not (end and last):
+            return False
+        if not (period.month or period.quarter):  # A year is ahead only until it begins.
+            return end - 12 >= last
+        return end > last + (_SUBSEQUENT if period.month and not period.months else 0)
+
+    def is_closing(self, day: Period) -> bool:
+        """Whether a day is one on which the year or the period reported on ends, in any year."""
+        end, last = self.end_of(day._replace(year=1)) or 0, self.end_of(self.reported)
+        return not last or end % 12 in (self.last_month % 12, last % 12)
+
+    def with_dates(self, period: Period) -> Period:
+        """A period that is only named, such as "2025", with its last month and its length."""
+        end = self.end_of(period)
+        if not end or (period.months and period.month):
+            return period
+        year, month = divmod(end - 1, 12)
+        months = period.months if period.months > 0 else (end - self.last_month - 1) % 12 + 1
+        return period._replace(year=year, month=month + 1, day=0, months=months, quarter=0, is_fiscal=False)
+
     def agrees(self, stated: Period, given: Period) -> bool | None:
         """Whether a draft's period is a source's. It is `None` where they have nothing to compare."""
+        if given.due and stated.year == given.due:
+            return True
         answers = [self._same_length(stated, given), self._same_year(stated, given), self._same_part(stated, given)]
-        return False if False in answers else True if True in answers else None
+        if False in answers:
+            return None if given.is_assumed else False
+        return True if True in answers else None
 
     def _same_length(self, stated: Period, given: Period) -> bool | None:
         if not (stated.months and given.months):
@@ -103,7 +138,7 @@ def read_calendar(text: str) -> Calendar:
 def _ended(text: str) -> tuple[Counter[Period], Period | None]:
     """How often each period is said to have ended, and the one on the cover of an annual or quarterly report."""
     ended, cover = Counter[Period](), None
-    for found in _ENDED.finditer(text):
+    for found in (found for word in _ENDED for found in word.finditer(text)):
         start = found.start()
         length = _LENGTH.search(text, max(start - 32, 0), start)
         if not length or not (end := _END.match(text, found.end()) or _END_BELOW.match(text, found.end())):
@@ -151,8 +186,11 @@ def _offsets(text: str, last_month: int, reported: Period) -> tuple[int, ...]:
     )
     if paired := [offset for offset, _ in pairs.most_common() if offset in (0, -1)]:
         return (paired[0],)
+    if last_month == 3:
+        return (0,)
     latest, named = Calendar().end_of(reported), Counter(map(int, _FISCAL.findall(text)))
     if not latest or not named:
         return (0, -1)
     year = (latest - last_month + 11) // 12
-    return (0,) if 8 * named[year] >= named[year - 1] else (-1,)
+    # An annual report often speaks of the year to come, and a quarterly one seldom does.
+    return (0,) if (2 if reported.months == 12 else 8) * named[year] >= named[year - 1] else (-1,)

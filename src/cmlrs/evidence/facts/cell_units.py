@@ -1,12 +1,14 @@
 """The unit and scale of a figure that is printed bare, from its table's notes or its XBRL tag."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from cmlrs.evidence.facts.fact import Fact
+from cmlrs.evidence.facts.scales import scales_of
 from cmlrs.evidence.parse.periods import Period
-from cmlrs.evidence.parse.units import Units, declared_units
-from cmlrs.evidence.parse.words import stems, terms
+from cmlrs.evidence.parse.units import Units
+from cmlrs.evidence.parse.words import NO_TERMS, Terms, stems, terms
 from cmlrs.evidence.source import Source
 
 if TYPE_CHECKING:
@@ -16,38 +18,40 @@ PER_UNIT = stems("pershare eps price ratio rate taxrate margin days yield")
 _PER_SHARE = stems("pershare eps")
 _RATES = stems("ratio rate taxrate margin yield return mix")
 COUNTS = stems("stock employee store unit option vessel")
-_SHARES = re.compile(r"(?i)\b(?:shares|weighted[- ]average(?! (?:\w+ ){0,3}(?:price|value)))\b")
+_AVERAGE = re.compile(r"(?i)\b(?:average|dilut\w+|denominator)\b")
+_PRICE = re.compile(
+    r"(?i)\bper (?:\w+ )?(?:share|unit)\b(?! (?!amount|data|price|value)[a-z]{3})"
+    r"|average\b.{0,30}\b(?:price|fair value)\b|\bexercise price"
+)
+_TOTAL_OF_SHARES = re.compile(r"[$€£] ?\d*\.\d|\b(?:used|for|[Nn]umerator)\b")  # "Dividends of $2.10 per share"
+_EACH = re.compile(r"\)?\s+(?:per (?!annum|year|quarter|month)|a share|par\b|each\b)")
+_OF_SHARES = re.compile(r"(?:(?:,| and|, and) [\d,.]+)* (?:shares|issued|outstanding|authorized)\b")
+_RIDER = re.compile(r"(?i)\b(?:net|less|includ\w+|allowances?|cost|value|tax(?:es)?)\b")
 _UNSCALED_WORDS = re.compile(r"(?i:\bper\b|\bnumber of\b|\bactual\b)")
 _PERCENT_WORDS = re.compile(r"(?i:%|percent)")
 _EXCEPTIONS = re.compile(r"(?i:\bexcept\b[^)]*)")  # in a note on units, which names what the column is not
-_SHARES_IN = re.compile(
-    r"(?i)\bshares?(?: amounts| data)?,? (?:which )?(?:are )?(?:reflected |shown )?in (thousands|millions)"
-)
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_MORE_THAN_ANY_COUNT, _LEAST_IN_FULL = 1e11, 1e6
-_TABLE_REACH, _ROW_REACH = 60_000, 4000  # how far back a note on units may stand
+_MOST_SHARES, _LEAST_IN_FULL = 1e11, 1e6
 
 
 def in_source(fact: Fact, source: Source) -> Fact:
     """The fact with the kinds, scales and currency that its place in a source gives it."""
     figure, units = fact.figure, fact.statement.units
     currency = figure.currency
+    is_bare = figure.kind in ("amount", "number") and not figure.scale
     kinds: tuple[str, ...]
-    if figure.kind in ("amount", "number") and not figure.scale and fact.is_alone:
+    if is_bare and (fact.is_alone or _is_in_range(fact, source)):
         currency = currency or units.currency
         kinds = _kinds(fact, units)
-        scales = (1.0,) if kinds[0] == "percent" and len(kinds) == 1 else _scales(fact, source, units)
+        scales = (1.0,) if kinds == ("percent",) else _scales(fact, source, units)
     else:
         kinds = (figure.kind, "amount") if figure.kind == "number" and figure.scale else (figure.kind,)
-        scales = (figure.scale or 1.0,)
-        if figure.kind in ("amount", "number") and not figure.scale:
-            is_in_scale = figure.kind == "amount" and figure.step != 0.01 and _PER_SHARE.isdisjoint(fact.name)
-            if is_in_scale and figure.printed < _LEAST_IN_FULL and (noted := source.scale_of_prose(figure.start)):
-                scales = (noted, *scales)
-            else:
-                scales += _nearby_scale(source, fact, _ROW_REACH)
+        scales = _scales_among_words(fact, source, units) if is_bare else (figure.scale or 1.0,)
     return fact._replace(
-        source=source, kinds=kinds, scales=scales, currency=source.dollar if currency == "$" else currency
+        source=source,
+        kinds=kinds,
+        scales=tuple(dict.fromkeys(scales)),
+        currency=source.dollar if currency == "$" else currency,
     )
 
 
@@ -56,16 +60,24 @@ def with_tag(fact: Fact, tag: "Tag") -> Fact:
     context = tag.context
     if context.end is None:
         return fact
-    names = [tag.concept, *(member.removesuffix("Member") for _, member in context.members)]
-    frame = fact.frame.union(*(terms(_CAMEL.sub(" ", name.rpartition(":")[2])) for name in names))
+    frame = fact.frame | _tag_terms(tag.concept, context.members)
     months = round((context.end - context.start).days / 30.4) if context.start else 0
     period = Period(context.end.year, context.end.month, context.end.day, months if months in (3, 6, 9, 12) else 0)
+    period = period._replace(
+        due=fact.period.due, is_assumed=fact.period.is_assumed and not fact.is_cell and not period.months
+    )
     is_bare = fact.figure.kind in ("amount", "number") and not fact.figure.scale and tag.scale >= 0
     return fact._replace(
         frame=frame,
-        period=period if fact.is_cell or months in (3, 6, 9, 12) else fact.period,
+        period=period if fact.is_cell or months in (3, 6, 9, 12) or fact.period.is_assumed else fact.period,
         scales=(10.0**tag.scale,) if is_bare else fact.scales,
     )
+
+
+@lru_cache(maxsize=2048)
+def _tag_terms(concept: str, members: tuple[tuple[str, str], ...]) -> Terms:
+    names = [concept, *(member.removesuffix("Member") for _, member in members)]
+    return NO_TERMS.union(*(terms(_CAMEL.sub(" ", name.rpartition(":")[2])) for name in names))
 
 
 def _kinds(fact: Fact, units: Units) -> tuple[str, ...]:
@@ -75,43 +87,64 @@ def _kinds(fact: Fact, units: Units) -> tuple[str, ...]:
         return ("percent", "number") if fact.figure.printed < 1000 else ("number", "amount", "percent")
     if not (units.scale or units.currency):
         return ("number", "amount", "percent", "multiple", "duration")
-    label = f"{fact.statement.row} {fact.statement.column} {fact.statement.lead}"
-    is_rate = _PERCENT_WORDS.search(label) or not _RATES.isdisjoint(terms(label)) or fact.is_change
+    cell = fact.statement
+    is_rate = fact.is_change or any(map(_names_a_rate, (cell.row, cell.column, cell.lead)))
     return ("number", "amount", "percent", "multiple") if is_rate else ("number", "amount", "duration")
+
+
+@lru_cache(maxsize=4096)
+def _names_a_rate(words: str) -> bool:
+    return _PERCENT_WORDS.search(words) is not None or not _RATES.isdisjoint(terms(words))
+
+
+def _is_in_range(fact: Fact, source: Source) -> bool:
+    """Whether it is in a cell that has figures and no words, such as "16.94 – 22.60"."""
+    cell = fact.statement
+    return bool(cell.place) and not terms(source.text[cell.start : cell.end])
 
 
 def _scales(fact: Fact, source: Source, units: Units) -> tuple[float, ...]:
     """Notes on units have exceptions, and may stand pages away. Where one may not apply, both readings are kept."""
     statement, figure = fact.statement, fact.figure
-    if units.percent and figure.kind == "number":
-        return (1.0, *_nearby_scale(source, fact, _ROW_REACH))
-    named = fact.name | terms(statement.lead) | terms(_EXCEPTIONS.sub("", statement.column))
-    declared = (units.scale,) if units.scale else _nearby_scale(source, fact, _TABLE_REACH)
-    is_shares = (
-        figure.kind == "number"
-        and "stock" in named
-        and _SHARES.search(f"{statement.lead} {statement.row} {statement.column}")
-    )
-    if is_shares and figure.step != 0.01 and (own := _SHARES_IN.search(statement.heading)):
-        return (declared_units(f"in {own[1]}").scale or 1.0, *declared)
-    if (not _PER_SHARE.isdisjoint(fact.name) and not is_shares) or (
-        figure.step == 0.01 and not PER_UNIT.isdisjoint(named)
-    ):
+    notes = scales_of(source)
+    if units.percent and figure.kind == "number" and figure.printed < 1000:
+        return (1.0, *notes.just_above(figure.start))
+    declared = (units.scale,) if units.scale else (1.0,) if source.tag_in(fact.span) else notes.of_table(statement)
+    if units.is_count:
+        if units.scale:
+            return (units.scale, 1.0, 1e3)
+        is_scaled = figure.step < 1 or (
+            figure.printed < _LEAST_IN_FULL and _AVERAGE.search(f"{statement.lead} {statement.row}")
+        )
+        return (*declared, 1.0) if is_scaled else (1.0, *declared)
+    column = _EXCEPTIONS.sub("", statement.column)
+    named = fact.name | terms(statement.lead) | terms(column)
+    is_total = figure.step >= 0.1 and _TOTAL_OF_SHARES.search(statement.row)
+    is_per_share = not _PER_SHARE.isdisjoint(fact.name) and not is_total
+    if is_per_share or _PRICE.search(column) or (figure.step == 0.01 and not PER_UNIT.isdisjoint(named)):
         return (1.0,) if figure.step < 1 else (1.0, *declared)
+    if figure.step < 0.1 and units.scale != 1e9:
+        return (1.0, *declared) if units.scale or figure.step == 0.01 else (1.0,)
     if not units.scale:
-        if figure.printed >= 1e6 or figure.step == 0.01:
-            return (1.0, *declared)
-        return (*declared, 1.0) if declared else (1.0, 1e3, 1e6)
+        return (units.shares, *declared) if units.shares and not units.currency else declared
     if not COUNTS.isdisjoint(named):
-        if figure.printed * units.scale >= _MORE_THAN_ANY_COUNT and figure.kind == "number" and is_shares:
-            return (1e3, 1.0) if units.scale == 1e6 and figure.printed * 1e3 < _MORE_THAN_ANY_COUNT else (1.0,)
         return (*declared, 1.0, 1e3) if units.scale == 1e6 else (*declared, 1.0)
-    if figure.step < 0.1:
-        return (1.0, *declared)
     is_exempt = not PER_UNIT.isdisjoint(named) or _UNSCALED_WORDS.search(statement.row + statement.column)
-    return (*declared, 1.0) if is_exempt else declared
+    return (*declared, 1.0) if is_exempt or figure.step < 0.1 else declared
 
 
-def _nearby_scale(source: Source, fact: Fact, reach: int) -> tuple[float, ...]:
-    scale = source.units_declared_before(fact.figure.start, reach).scale
-    return (scale,) if scale else ()
+def _scales_among_words(fact: Fact, source: Source, units: Units) -> tuple[float, ...]:
+    """Under a note such as "(in millions)" even a row's label or a sentence may leave the scale out, as in "$269"."""
+    figure, notes = fact.figure, scales_of(source)
+    if figure.step < 0.1 or _EACH.match(source.text, figure.end):
+        return (1.0,)
+    is_label = fact.statement.place == 0 and not fact.statement.is_heading
+    if figure.kind == "number":
+        is_shares = is_label and _OF_SHARES.match(source.text, figure.end) and (units.shares or units.scale)
+        scale = units.shares or (units.scale if figure.printed * (units.scale or 1) < _MOST_SHARES else 1.0)
+        return (scale, 1.0) if is_shares and scale else (1.0, *notes.just_above(figure.start))
+    if figure.printed < _LEAST_IN_FULL and _PER_SHARE.isdisjoint(fact.name):
+        is_rider = is_label and _RIDER.search(source.text, fact.statement.start, figure.start)
+        if noted := (units.scale if is_rider else None) or notes.of_prose(figure.start):
+            return (noted, 1.0)
+    return (1.0, *notes.just_above(figure.start))

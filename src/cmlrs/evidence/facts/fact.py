@@ -12,6 +12,7 @@ from cmlrs.evidence.parse.markup import blank
 from cmlrs.evidence.parse.periods import NO_PERIOD, Period, PeriodMention, periods_in
 from cmlrs.evidence.parse.phrases import Link, Phrase, read_phrases
 from cmlrs.evidence.parse.statements import Span, Statement
+from cmlrs.evidence.parse.table_periods import MATURES
 from cmlrs.evidence.parse.words import LIGHT, LINE_ITEMS, NO_TERMS, Terms, series_years, stems, terms, without_riders
 
 if TYPE_CHECKING:
@@ -85,17 +86,18 @@ _SIGN_WORD = re.compile(
     r"|cash flow)\b(?! tax)"
 )
 _GAIN_IN_BRACKETS = re.compile(r"\((?:gains?|income|benefit)\)")
+_TAX_ASSET = re.compile(r"(?i)deferred (?:income )?tax assets|carry[ -]?forward")  # a loss that is something owned
 _OUTGOING = re.compile(
     r"expens|cost|charge|(?<!pre-)(?<!pre)(?<!after )tax(?!.*(?:income|profit|earnings))|paid|pay|purchas|less\b"
     r"|spen|expendit"
     r"|impair|benefit|controlling|dividend|capex|acquisi|depreciation|amortization|allowance|provision|treasury"
-    r"|discount"
+    r"|discount|outflows? for|penalt"
 )
 _RESULT = stems("ebit pretax netincome eps grossprofit ocf icf financingcf freecf ebitda")
 _COSTS = stems("capex cogs opex taxexpense repayment repurchase")
 _CHANGE_HEADING = re.compile(
-    r"(?i)\b(?:changes?\b(?! (?:of|in) (?:control|fair|(?:\w+ )?benefit obligation|plan assets))|variance|growth"
-    r"|y/y|yoy|q/q|qoq|vs\b|chg|increase|decrease|(?:inc|dec)r?\b[./)]|favou?rable)"
+    r"(?i)\b(?:changes?\b(?! (?:of|in) (?:control|fair|unrealized|equity|(?:\w+ )?benefit obligation|plan assets))"
+    r"|variance|growth|y/y|yoy|q/q|qoq|vs\b|chg|increase|decrease|(?:inc|dec)r?\b[./)]|favou?rable)"
 )
 _WHEN = re.compile(
     r"(?i:\b(?:as (?:of|at)|ended|ending|end of|at|in|for|during|year[- ]end|the date|(from|to|and|between|since"
@@ -242,7 +244,8 @@ def _nearest_qualifiers(*labels: str) -> Qualifiers:
 def _sign(fact: Fact) -> int:
     words = fact.wording.lower()
     is_outgoing = fact.name.isdisjoint(_RESULT) and (not fact.name.isdisjoint(_COSTS) or bool(_OUTGOING.search(words)))
-    if fact.is_alone and _GAIN_IN_BRACKETS.search(words):
+    is_owned = "loss" in words and _TAX_ASSET.search(f"{fact.statement.lead} {words}")
+    if is_owned or (fact.is_alone and _GAIN_IN_BRACKETS.search(words)):
         return 0
     if fact.is_negative or is_outgoing:
         return 0 if is_outgoing else -1
@@ -258,9 +261,7 @@ def _in_sentence(text: str, statement: Statement, figures: list[Figure]) -> Iter
     start = statement.start
     sentence = text[start : statement.end]
     periods = [
-        each
-        for each in periods_in(sentence)
-        if not cell_periods.MATURES.search(sentence, max(each.start - 24, 0), each.start)
+        each for each in periods_in(sentence) if not MATURES.search(sentence, max(each.start - 24, 0), each.start)
     ]
     frame = terms(sentence) | terms(statement.lead) | terms(statement.row) | terms(statement.column)
     has_quantity = any(figure.is_quantity for figure in figures)

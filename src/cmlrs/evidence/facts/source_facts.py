@@ -8,10 +8,11 @@ from functools import cached_property
 from heapq import nlargest
 from typing import TYPE_CHECKING, NamedTuple
 
-from cmlrs.evidence.facts import cell_periods, cell_units
+from cmlrs.evidence.facts import cell_units
 from cmlrs.evidence.facts.calendar import Calendar, read_calendar
 from cmlrs.evidence.facts.fact import Fact, column_terms, read_facts, row_terms
 from cmlrs.evidence.facts.glossary import Segment, read_abbreviations, read_segments
+from cmlrs.evidence.facts.source_periods import period_in_source
 from cmlrs.evidence.parse import numerals, vocabulary
 from cmlrs.evidence.parse.dates import MONTH_NAMES, Day
 from cmlrs.evidence.parse.figures import DAYS, Figure, fractional_figures
@@ -178,7 +179,7 @@ class SourceFacts:
     def _completed(self, fact: Fact) -> Fact:
         """Add what the rest of the source says: the units, the caption's period, and the XBRL tag."""
         source, figure = self.source, fact.figure
-        fact = fact._replace(period=cell_periods.in_source(fact, source))
+        fact = fact._replace(period=period_in_source(fact, source.layout, self.calendar))
         if figure.days and not figure.days[0].year and _HEADING_ENDS.match(source.text, figure.end):
             # A table's heading gives the day once, and the years on the line below.
             years = re.findall(r"\b20\d\d\b", source.text[figure.end : figure.end + _HEADING_REACH])

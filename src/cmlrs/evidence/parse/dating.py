@@ -1,6 +1,7 @@
 """Which of a sentence's periods each of its figures belongs to."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from cmlrs.evidence.parse.figures import Figure
@@ -17,9 +18,29 @@ _LEAD_IN = re.compile(
 _BREAK = re.compile(
     r"[;:]|, |\b(?:and|but|while|whereas|compared?|versus|vs|against|from|than|over|to|up|down|since)\b"
 )
+_JOINS = re.compile(
+    r"(?:,|/|\b(?:and|to|vs\.?|versus|with))\s*(?:(?:the|as|of|at|for|in|during|fiscal|same)\s+){0,4}\Z"
+)
+_LEADS_TO = re.compile(r"(?:,? respectively,?)?(?:(?!\band\b|compared)[^,;\d])*")
+_AS_OF = re.compile(r"(?i)\bas (?:of|at) (?:both |each of )?\Z")
+_NEXT_DATE = re.compile(r",? and |, ")
+_RESPECTIVELY = re.compile(r", respectively,")
 _START_OF = re.compile(r"(?:beginning|start) of (?:the )?\Z")  # which is the end of the period before
 _OWNS = re.compile(r"(?:['’]s)?\s*:?\s*(?:\w+ )?")
 _REACH = 90  # characters
+
+
+def _that_say_when(sentence: str, figures: Sequence[Figure], periods: Sequence[PeriodMention]) -> list[PeriodMention]:
+    """A date that is itself a figure, such as a maturity, dates nothing, unless it is in a list of reporting dates."""
+    kept: list[PeriodMention] = []
+    for each in periods:
+        if (
+            not any(figure.start <= each.start < figure.end for figure in figures)
+            or _AS_OF.search(sentence, max(each.start - 16, 0), each.start)
+            or (kept and kept[-1].period.day and _NEXT_DATE.fullmatch(sentence, kept[-1].end, each.start))
+        ):
+            kept.append(each)
+    return kept
 
 
 class Dating:
@@ -27,7 +48,7 @@ class Dating:
 
     def __init__(self, sentence: str, figures: Sequence[Figure], periods: Sequence[PeriodMention]) -> None:
         self._sentence, self._figures = sentence, figures
-        self._periods = [each for each in periods if not any(f.start <= each.start < f.end for f in figures)]
+        self._periods = _that_say_when(sentence, figures, periods)
         leads = {each: _LEAD_IN.search(sentence, max(each.start - 60, 0), each.start) for each in self._periods}
         self._periods = [
             each for each in self._periods if not _START_OF.search(sentence, max(each.start - 24, 0), each.start)
@@ -42,18 +63,62 @@ class Dating:
 
     def own_periods(self, runs: Sequence[range]) -> dict[int, PeriodMention]:
         """The periods that stand with one figure. `runs` are the lists of figures, such as "$5, $4 and $3"."""
-        figures, chosen = self._figures, dict[int, PeriodMention]()
-        for run in (each for each in runs if len(each) > 1):  # "$5 and $4 in 2019 and 2018, respectively"
-            after = [each for each in self._periods if each.start > figures[run[-1]].start]
-            before = [each for each in self._periods if each.start < figures[run[0]].start]
-            listed = after[: len(run)] if len(after) >= len(run) and len(before) != len(run) else before[-len(run) :]
-            if len(listed) == len(run) and not self._sentence.endswith("between ", 0, figures[run[0]].start):
-                chosen |= dict(zip(run, listed, strict=True))
+        figures, chosen = self._figures, self._respective(runs)
         for place, figure in enumerate(figures):
             limit = figures[place + 1].start if place + 1 < len(figures) else len(self._sentence)
             if place not in chosen and (mention := self._owner(figure) or self._trailing(figure.end, limit)):
                 chosen[place] = mention
+        for run in runs:  # "$5 and $4, respectively, as of June 30"
+            if (
+                len(run) > 1
+                and run[0] not in chosen
+                and " and " in self._sentence[figures[run[0]].end : figures[run[-1]].start]
+            ):
+                last = chosen.get(run[-1])
+                chosen |= dict.fromkeys(run, last) if last and last.period.year else {}
         return chosen
+
+    def _respective(self, runs: Sequence[range]) -> dict[int, PeriodMention]:
+        """Pair lists of figures with lists of periods: "$5 and $4 in 2019 and 2018, respectively"."""
+        sentence, figures, chosen = self._sentence, self._figures, dict[int, PeriodMention]()
+        lists = self._lists()
+        if not lists:
+            return chosen
+        trailed: list[list[PeriodMention]] = []  # lists that follow their figures, and so are not for later ones
+        for run in runs:
+            start, end = figures[run[0]].start, figures[run[-1]].end
+            if len(run) < 2 or sentence.endswith("between ", 0, start):
+                continue
+            before = [each for each in lists if each[0].start < start and len(each) == len(run)]
+            after = [each for each in lists if each[0].start >= end and len(each) == len(run)]
+            if after and (not before or before[-1] in trailed or _LEADS_TO.fullmatch(sentence, end, after[0][0].start)):
+                trailed.append(after[0])
+                chosen |= dict(zip(run, after[0], strict=True))
+            elif before:
+                chosen |= dict(zip(run, before[-1], strict=True))
+        edges = [0, *(edge for each in lists for edge in (each[0].start, each[-1].end)), len(sentence)]
+        for number, listed in enumerate(lists) if "respectively" in sentence else ():
+            # "$5, or 2%, and $4, or 1%, in 2019 and 2018" and "$5 and $4, against $3 and $2, in" four periods
+            for side in (2 * number, 2 * number + 2):
+                low, high = edges[side : side + 2]
+                places = [at for at, each in enumerate(figures) if low <= each.start < high and at not in chosen]
+                for kind in dict.fromkeys(figures[at].kind for at in places):
+                    if len(alike := [at for at in places if figures[at].kind == kind]) == len(listed):
+                        chosen |= dict(zip(alike, listed, strict=True))
+        return chosen
+
+    def _lists(self) -> list[list[PeriodMention]]:
+        """The periods that follow one another with no figure between them."""
+        lists: list[list[PeriodMention]] = []
+        starts = [figure.start for figure in self._figures if figure.is_quantity]
+        for mention in self._periods:
+            end = lists[-1][-1].end if lists else 0
+            is_next = lists and bisect_left(starts, end) == bisect_left(starts, mention.start)
+            if lists and (end >= mention.start or (is_next and _JOINS.search(self._sentence, end, mention.start))):
+                lists[-1].append(mention)
+            else:
+                lists.append([mention])
+        return [each for each in lists if len(each) > 1]
 
     def _owner(self, figure: Figure) -> PeriodMention | None:
         """As in "last year's $4m" or "(2023: $4m)"."""
@@ -65,6 +130,7 @@ class Dating:
         mention = next((each for each in self._periods if start <= each.start < min(limit, start + _REACH)), None)
         if mention is None or self._sentence[mention.end : mention.end + 1] in (":", "'", "’"):
             return None
+        start = aside.end() if (aside := _RESPECTIVELY.match(self._sentence, start)) else start
         return None if _BREAK.search(self._sentence, start, mention.start) or mention in self._compared else mention
 
     def of_level(self, place: int, taken: set[PeriodMention], is_earlier: bool) -> tuple[Period | None, Period | None]:

@@ -8,9 +8,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cmlrs.documents.document import is_capital_heading
-from cmlrs.evidence.parse import tables
+from cmlrs.evidence.parse import table_periods, tables
+from cmlrs.evidence.parse.aligned import aligned_cells, aligned_rows
+from cmlrs.evidence.parse.captions import Captions
 from cmlrs.evidence.parse.statements import Span, Statement
-from cmlrs.evidence.parse.units import NO_UNITS, Units, declared_units, without_share_scale
+from cmlrs.evidence.parse.table_units import TableUnits
+from cmlrs.evidence.parse.units import NO_UNITS
 
 _SENTENCE_END = re.compile(
     r"""[.!?]["”’')]{0,2}(?:\ {0,6}(?:\([^()\n]{1,200}\)|\[[^\[\]\n]{1,200}\])\.?){0,4}\s+(?=["“(•]?[A-Z])|\s(?=•)"""
@@ -21,22 +24,20 @@ _ABBREVIATION = re.compile(
 _BULLET = re.compile(r"\s*(?:[-*+•·▪◦●○■➢>]|\(?\w{1,3}[.)]|\[\^?\w{1,12}\]:?)\s")
 _HEADING = re.compile(r"\n(#{1,6}) ")
 _ROW_OF_NUMBERS = re.compile(r"[\d)%] (?=[A-Z][a-z])")
-_UNITS_NOTE = re.compile(
-    r"(?i:\bin\s+(?:[\w$€£.]{1,8}\s+){0,2}(?:thousands|millions|billions)\b"
-    r"|[(\[][^()\n]{0,40}[)\]]|[$€£] ?(?:m|bn|mm|'?000)\b)"
-)
-_UNIT_COLUMN = re.compile(r"(?i:\b(?:currency|ccy|units?|scale|denomination)\s*$)")
 _LONGEST_SENTENCE = 900
 _SHORT_LINE = 90
 _WRAPPED = range(45, 200)  # the lengths of a line that may have been broken by the margin
+_MOST_PAGES = 4  # over which a table may run without repeating its headings
 _GAP_IN_TABLE = 4  # lines without figures inside an aligned table
 
 
-class _Table(NamedTuple):
+class Table(NamedTuple):
     span: Span
-    heading: str
-    units: Units
-    percent_columns: frozenset[int]  # where only the first rows may have the sign
+    rows: list[tables.Row]
+    caption: str  # the sentence or title that introduces it, and the corner of its headings
+    headings: str  # those above it
+    units: TableUnits
+    is_repeat: bool  # of the table above it, for an earlier period
 
 
 class Layout:
@@ -45,7 +46,8 @@ class Layout:
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self._statements: dict[int, tuple[list[int], list[Statement]]] = {}
-        self._rows: dict[int, tuple[tables.Row, _Table]] = {}
+        self._rows: dict[int, tuple[tables.Row, Table]] = {}
+        self._titles: dict[int, str] = {}
 
     def __iter__(self) -> Iterator[Statement]:
         done = 0
@@ -67,6 +69,22 @@ class Layout:
         number = self._number(cell.start)
         near = (self._rows.get(other) for other in range(number - reach, number + reach + 1))
         return [row for row, table in filter(None, near) if table.span == cell.block and not row.is_heading]
+
+    def table_of(self, cell: Statement) -> Table:
+        return self._rows[self._number(cell.start)][1]
+
+    def row_of(self, cell: Statement) -> tables.Row:
+        return self._rows[self._number(cell.start)][0]
+
+    def lines_above(self, position: int, reach: int) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, nearest first, each with its position."""
+        number = self._number(position)
+        above = range(number - 1, max(number - reach, 0) - 1, -1)
+        return ((self._starts[other], self._lines[other]) for other in above if self._lines[other].strip())
+
+    @cached_property
+    def captions(self) -> Captions:
+        return Captions(self._lines)
 
     @cached_property
     def headings(self) -> list[tuple[int, int]]:
@@ -109,8 +127,8 @@ class Layout:
             line[-1] in ".:"
             or " = " in f"{line} {following}"
             or _BULLET.match(following)
-            or tables.aligned_cells(line)
-            or tables.aligned_cells(following)
+            or aligned_cells(line)
+            or aligned_cells(following)
         ):
             return False
         if line.rpartition(" ")[2].rstrip(",") in ("of", "to", "the", "and", "was", "in", "on", "at", "by", "$"):
@@ -150,19 +168,17 @@ class Layout:
     def _headings_over(self, position: int) -> str:
         """The nearest heading, then the one above that in rank."""
         place = bisect_right(self.headings, (position, 0))
-        above = self.headings[max(place - 12, 0) : place]
-        chosen = above[-1:] + [heading for heading in above if heading[1] < above[-1][1]][-1:]
-        return "\n".join(self._lines[self._number(start)].lstrip("# ")[:200] for start, _ in chosen)
-
-    def _above(self, number: int, reach: int) -> Iterator[str]:
-        lines = (self._lines[other] for other in range(number - 1, max(number - reach, 0) - 1, -1))
-        return (line for line in lines if line.strip())
+        if place not in self._titles:
+            above = self.headings[max(place - 12, 0) : place]
+            chosen = above[-1:] + [heading for heading in above if heading[1] < above[-1][1]][-1:]
+            self._titles[place] = "\n".join(self._lines[self._number(at)].lstrip("# ")[:200] for at, _ in chosen)
+        return self._titles[place]
 
     def _lead(self, number: int) -> str:
         """The line that introduces a list item or titles a paragraph."""
         own = self._lines[number]
         depth = len(own) - len(own.lstrip()) if _BULLET.match(own) else None
-        for line in self._above(number, 24 if depth is not None else 3):
+        for _, line in self.lines_above(self._starts[number], 24 if depth is not None else 3):
             stripped = line.strip()
             if depth is not None and _BULLET.match(line) and len(line) - len(line.lstrip()) >= depth:
                 continue
@@ -181,70 +197,61 @@ class Layout:
             while last + 1 < len(lines) and tables.is_piped(lines[last + 1]):
                 last += 1
             spans = [self._span(other) for other in range(first, last + 1)]
-            rows = tables.piped_rows(self.text, spans, self._headings_before(first))
+            rows = tables.continued(tables.piped_rows(self.text, spans), lambda: self._headings_before(first))
             self._statements |= {other: ([], []) for other in range(first, last + 1)}
-        elif tables.aligned_cells(lines[number]):
+        elif aligned_cells(lines[number]):
             first, last = self._last_aligned(number, -1), self._last_aligned(number, 1)
             above = [self._span(other) for other in range(max(first - 8, 0), first)]
-            rows = tables.aligned_rows(self.text, above, [self._span(other) for other in range(first, last + 1)])
+            rows = aligned_rows(self.text, above, [self._span(other) for other in range(first, last + 1)])
             rows = [row for row in rows if len(row.cells) > 1]
         else:
             return
         table = self._table(first, last, rows)
-        for row in rows:
+        for row in table.rows:
             self._rows[self._number(row.line[0])] = row, table
             self._statements.pop(self._number(row.line[0]), None)
 
     def _headings_before(self, first: int) -> tuple[str, ...]:
-        """The column headings of a table that ends just above this line."""
-        last = first - 2
-        if last < 0 or self._lines[first - 1].strip() or not self._lines[last].startswith("|"):
-            return ()
-        top = last
-        while top and self._lines[top - 1].startswith("|"):
-            top -= 1
-        rows = tables.piped_rows(self.text, [self._span(other) for other in range(top, min(last + 1, top + 8))])
-        return rows[-1].headings if rows else ()
+        """The column headings of the table that ends just above this line, or at the foot of the page before."""
+        for _ in range(_MOST_PAGES):
+            if not (before := self.captions.table_before(first)):
+                break
+            rows = tables.piped_rows(self.text, [self._span(other) for other in before[:8]])
+            if rows and rows[-1].headings:
+                return rows[-1].headings
+            first = before[0]
+        return ()
 
     def _last_aligned(self, number: int, direction: int) -> int:
         last = number
         while 0 <= (number := number + direction) < len(self._lines) and abs(number - last) <= _GAP_IN_TABLE:
-            if tables.aligned_cells(self._lines[number]):
+            if aligned_cells(self._lines[number]):
                 last = number
             elif len(tables.PERIOD.findall(self._lines[number][:_LONGEST_SENTENCE])) > 1:
                 break
         return last
 
-    def _table(self, first: int, last: int, rows: list[tables.Row]) -> _Table:
-        span = self._span(first, last)
-        above = [line[-300:] for line in self._above(first, 10) if not line.startswith("|")]
-        corner = " ".join(row.texts[0] for row in rows[:6] if row.is_heading or not any(row.texts[1:]))
-        units = declared_units(without_share_scale(corner))
-        for note in (found for line in above for found in reversed(_UNITS_NOTE.findall(without_share_scale(line)))):
-            if not (stated := declared_units(note)).percent:
-                units = units.within(stated)
-        data = " ".join(text for row in rows[:40] for text in row.texts[1:] if text[:1] in "$€£(" and len(text) < 24)
-        units = Units(units.scale, units.currency or declared_units(data.replace("%", "")).currency, units.percent)
-        introduces = above[:1] if above and above[0].endswith(":") and len(above[0]) > _SHORT_LINE else above[:2]
-        caption = " ".join(line.rpartition(". ")[2] for line in introduces if not line.startswith("#"))
-        title = " ".join(row.texts[0] for row in rows[:6] if row.is_heading)
-        marks = [(place, text) for row in rows if not row.is_heading for place, text in enumerate(row.texts) if place]
-        percent = {place for place, text in marks if text.endswith(("%", "%)"))}
-        percent -= {place for place, text in marks if (text[:1] in "$€£" and text) or "," in text}
-        return _Table(span, f"{caption} {title}\n{self._headings_over(span[0])}", units, frozenset(percent))
+    def _table(self, first: int, last: int, rows: list[tables.Row]) -> Table:
+        span, caption, rows = self._span(first, last), self.captions.of(first), table_periods.dated(rows)
+        corner = " ".join(row.texts[0] for row in rows[:6] if row.is_heading)
+        return Table(
+            span,
+            rows,
+            f"{caption.words} {corner}",
+            self._headings_over(span[0]),
+            TableUnits(rows, caption.lines),
+            caption.is_repeat,
+        )
 
-    def _cells(self, row: tables.Row, table: _Table) -> Iterator[Statement]:
-        beside = " ".join(text for place, text in enumerate(row.texts) if _UNIT_COLUMN.search(row.heading(place)))
-        outer = declared_units(row.section).within(table.units) if row.section else table.units
+    def _cells(self, row: tables.Row, table: Table) -> Iterator[Statement]:
+        heading = f"{table.caption}\n{table.headings}"
         for place, cell in enumerate(row.cells):
             if not row.texts[place]:
                 continue
             label, column = "" if row.is_heading else row.label(place), row.heading(place)
-            units = declared_units(f"({beside})") if beside else NO_UNITS
-            units = units.within(declared_units(label)).within(declared_units(column))
-            units = units.within(Units(percent=True) if place in table.percent_columns else outer)
+            units = table.units.of(row, place, label)
             for start, end in [cell] if cell[1] - cell[0] < 40 else self._split(*cell):
                 yield Statement(
-                    start, end, row.line, table.span, label, column, row.section, table.heading, "", units, place,
+                    start, end, row.line, table.span, label, column, row.section, heading, "", units, place,
                     row.is_heading,
                 )  # fmt: skip

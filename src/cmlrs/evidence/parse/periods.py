@@ -1,6 +1,7 @@
 """The reporting periods that a text names, such as "Q2 FY24" or "the six months ended June 30, 2025"."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ class Period(NamedTuple):
     quarter: int = 0
     is_fiscal: bool = False  # whether `year` is the issuer's own name for a fiscal year
     is_earlier: bool = False  # for "a year ago" and the like, which name no year
+    due: int = 0  # the year under which a schedule lists it: a debt at the end of 2025 that falls due in 2028
+    is_assumed: bool = False  # where a source does not date a figure. Such a period may confirm, but never contradict.
 
     def within(self, outer: "Period") -> "Period":
         """This period, completed by a wider one: "the quarter" under the title "Q3 FY25"."""
@@ -39,6 +42,10 @@ class Period(NamedTuple):
             self.is_earlier,
         )
 
+    def assuming(self, likely: "Period") -> "Period":
+        """This period, completed by one that is only likely."""
+        return self.within(likely)._replace(is_assumed=True) if likely.year else self
+
     @property
     def opening(self) -> "Period":
         """The instant at which it begins, if its end and length are known."""
@@ -48,6 +55,8 @@ class Period(NamedTuple):
         return Period(year, month + 1, self.day if self.months == 12 or self.day <= EARLY_DAYS else 0)
 
     def __str__(self) -> str:
+        if self.due:
+            return f"{self.due}, as of {self._replace(due=0)}"
         month = MONTH_NAMES[self.month - 1].title() if self.month else ""
         end = " ".join(filter(None, [month, f"{self.day}," if self.day else "", str(self.year or "")])).rstrip(",")
         if self.quarter and self.months == 3:
@@ -74,11 +83,11 @@ _MONTH = "|".join(sorted((name.title() for name in MONTHS), key=len, reverse=Tru
 _MONTH += "|" + _MONTH.upper()
 _YEAR = r"(?:19|20)\d\d(?![,.]?\d|%)"
 _PART = re.compile(
-    rf"""(?<![\w$€£])(?<!\d[.,])(?:
+    rf"""(?<![\w$€£])(?:(?<!\d[.,])|(?<=\d,)(?=20\d\d\b))(?<!ASU\s)(?:
       (?P<month>{_MONTH})\b\.?(?:
         [ \n]{{1,3}}(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\w%]|[.,]\d{{1,3}}\b)
         |[-'’](?P<short>[0-3]\d)\b|(?=,?\s(?:of\s)?{_YEAR}))
-    | (?P<early>[0-3]?\d)\s(?P<late>{_MONTH})\b
+    | (?P<early>[0-3]?\d)\s(?P<late>{_MONTH})\b(?!\s[0-3]?\d,?\s{_YEAR})
     | (?P<numeric>\d\d?/\d\d?/(?:20)?\d\d\b|20\d\d-\d\d-\d\d)
     | (?:Q(?P<q1>[1-4])|(?P<q2>[1-4])Q|(?P<half>H[12]|[12]H|[69]M))
       (?:\s?['’]?(?:20)?(?P<of>[0-3]\d)(?![,.]?\d|\s?%))?(?![a-z\d])
@@ -94,46 +103,101 @@ _PART = re.compile(
       | (?P<ytd>ytd\b|year[\s-]to[\s-]date)
       | (?P<earlier>(?:a|one)\syear\s(?:ago|earlier|before)|year[\s-](?:ago|earlier)
           |(?:last|prior|previous|preceding)[\s-](?:fiscal\s)?(?:year|quarter|period))
-      | (?P<annual>years?(?=\send(?:ed|ing))|full[\s-]year|(?:(?<=for\s)|(?<=ed\s))the\syear(?![\s-](?:to|ago|end|\d))))
+      | (?P<annual>years?(?=\send(?:ed|ing))|full[\s-]year
+          |(?:(?<=for\s)|(?<=ed\s))the\syear\b(?![\s-](?:to|ago|end|\d))))
     )""",
     re.VERBOSE,
 )
-_MAY_HAVE_PERIOD = re.compile(
-    rf"(?:19|20)\d\d|[QH]\d|\d[QHM/]|FY|{_MONTH}|(?i:quarter|half|month|week|year|[yq]td|period|fiscal)"
+_MAY_HAVE_PERIOD = re.compile(  # in lower case, since a search that ignores case is much slower
+    r"20\d\d|19\d\d|q\d|h\d|\d[qhm/]|fy|fiscal|quarter|half|month|week|year|ytd|qtd"
+    r"|jan|feb|mar(?:ch|\b)|apr|may\W{1,3}\d|\d\smay|jun|jul|aug|sep(?:t|\b)|oct|nov|dec(?:em|\b)"
 )
 _JOINS = re.compile(r"(?i:[\s,]*(?:(?:end)?(?:ed|ing)|of|for|the|periods?|to|on|fiscal|['’]s|\s|,)*)")
 _OTHER_LENGTH = re.compile(r"(?i)\b(three|six|nine)-? and \Z")
+_SAME = re.compile(r"(?i)\b(?:same|corresponding|comparable|respective) (?:periods?|quarter) (?:in|of|for) \Z")
+_NAMES_SOMETHING = re.compile(  # "the 2024 ATM Program", "2018 Senior Secured Tower Notes"
+    r"(?:(?:,| and|, and) 20\d\d){0,3} (?:(?:[A-Z][\w-]*|[\d.]+%) ){0,4}"
+    r"(?:Plans?|Programs?|Notes?|Bonds|Debentures|Facility|Agreement|Loans?|Act|Warrants|Indenture|Offering|Awards?)\b"
+)
+_REPORTS = re.compile(
+    r"(?i)(?:\b(?:as (?:of|at)|at|for|during|in|on|through|effective)|\A)\s*(?:(?:the|end|of|both|each)\s+){0,4}\Z"
+)
+_LOOKS_AHEAD = re.compile(r"(?i)\b(?:due|matur\w+|expir\w+|payable|commenc\w+|until|beginning|ranging)\b[^,;]{0,24}\Z")
+_BAND_BEFORE = re.compile(r"(?i)(?:than|within|next|over|under|[<>]) ?\Z")  # "less than 12 months"
+_BAND_AFTER = re.compile(r"(?i) or (?:more|less|longer|greater)")
 _LISTED = re.compile(r"\s*(?:,|/|,?\s*and|vs\.?|versus)\s*")
 
 
 def periods_in(text: str, *, is_heading: bool = False) -> list[PeriodMention]:
     """Each period that a text names. In a column's heading, "six months" is always one."""
+    return list(_mentions(text, is_heading))
+
+
+@lru_cache(maxsize=4096)
+def _mentions(text: str, is_heading: bool) -> tuple[PeriodMention, ...]:
     mentions: list[PeriodMention] = []
-    if not _MAY_HAVE_PERIOD.search(text):
-        return mentions
+    if not _MAY_HAVE_PERIOD.search(text.lower()):
+        return ()
     names = series_years(text) if "20" in text else {}
     for found in _PART.finditer(text):
-        if found.start() in names or (part := _part(found, is_heading)) is None:
-            continue
         last = mentions[-1] if mentions else None
+        is_name = found.start() in names and not (is_heading and last and last.period.day and not last.period.year)
+        if is_name or (part := _part(found, is_heading)) is None:
+            continue
         if last and _continues(last.period, part) and _JOINS.fullmatch(text, last.end, found.start()):
             mentions[-1] = PeriodMention(last.start, found.end(), _merged(last.period, part))
             continue
         if last and last.period.year and _LISTED.fullmatch(text, last.end, found.start()):
             part = part.within(last.period) if part.year else part._replace(months=part.months or last.period.months)
         mentions.append(PeriodMention(found.start(), found.end(), part))
-    return [each for mention in mentions for each in _with_other_length(text, mention)]
+    dated = [each for each in mentions if not _is_name(text, each)]
+    return tuple(_with_other_lengths(text, dated))
 
 
-def _with_other_length(text: str, mention: PeriodMention) -> list[PeriodMention]:
-    """ "The three and six months ended June 30" are two periods."""
-    other = mention.period.months and _OTHER_LENGTH.search(text, max(mention.start - 12, 0), mention.start)
-    if not other:
-        return [mention]
-    return [
-        PeriodMention(other.start(), other.end(1), mention.period._replace(months=_COUNTS[other[1].lower()])),
-        mention,
-    ]
+@lru_cache(maxsize=1024)
+def reporting_periods(sentence: str) -> tuple[PeriodMention, ...]:
+    """Those that say when something was so or was done, and not when it starts or falls due."""
+    return tuple(
+        each
+        for each in periods_in(sentence)
+        if each.period.year
+        and _REPORTS.search(lead := sentence[max(each.start - 40, 0) : each.start])
+        and not _LOOKS_AHEAD.search(lead)
+    )
+
+
+def _is_name(text: str, mention: PeriodMention) -> bool:
+    is_bare = mention.period.year and not mention.period.day and not mention.period.is_fiscal
+    return bool(is_bare and _NAMES_SOMETHING.match(text, mention.end))
+
+
+def _with_other_lengths(text: str, mentions: list[PeriodMention]) -> Iterator[PeriodMention]:
+    """ "The three and six months ended June 30" are two periods, and so are "the same periods in 2024" after them."""
+    last: list[PeriodMention] = []
+    for mention in mentions:
+        start, end, period = mention
+        if other := period.months and _OTHER_LENGTH.search(text, max(start - 12, 0), start):
+            last = [
+                PeriodMention(other.start(), other.end(1), period._replace(months=_COUNTS[other[1].lower()])),
+                mention,
+            ]
+        elif last and period.year and _repeats(text, last, mention):
+            last = [PeriodMention(start, end, _in_year(each.period, period)) for each in last]
+        else:
+            last = [mention]
+        yield from last
+
+
+def _repeats(text: str, last: list[PeriodMention], mention: PeriodMention) -> bool:
+    """Whether a year or a date stands for the periods before it, at another time."""
+    if len(last) > 1 and mention.period.months == last[-1].period.months:
+        return _LISTED.fullmatch(text, last[-1].end, mention.start) is not None
+    is_year = not (mention.period.month or mention.period.months)
+    return is_year and _SAME.search(text, max(mention.start - 32, 0), mention.start) is not None
+
+
+def _in_year(period: Period, other: Period) -> Period:
+    return period._replace(year=other.year, month=other.month or period.month, day=other.day or period.day)
 
 
 @lru_cache(maxsize=4096)
@@ -206,5 +270,9 @@ def _length(found: re.Match[str], is_heading: bool) -> Period | None:
     word = re.split(r"[\s-]", found["count"].lower())[0]
     count = _COUNTS.get(word) or int(word)
     months = count if found["unit"].lower() == "month" else 3 * round(count / 13)
+    if _BAND_BEFORE.search(found.string, max(found.start() - 8, 0), found.start()) or _BAND_AFTER.match(
+        found.string, found.end()
+    ):
+        return None
     is_period = is_heading or found["the"] or found["ended"] or (found["joint"] == "-" and count in (3, 6, 9))
     return Period(months=months) if is_period and months in (3, 6, 9, 12) else None

@@ -1,7 +1,7 @@
 """Currencies and scales, as written beside a number or declared for a whole table."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 _CODES = (
@@ -37,15 +37,20 @@ SYMBOL = "|".join(map(re.escape, sorted(SYMBOLS, key=len, reverse=True)))
 NAME = "(?i:(?:{})s?)".format("|".join(map(re.escape, _NAMES)))
 
 _CURRENCY = re.compile(rf"(?<![A-Za-z])(?:[MTk]?({SYMBOL})(?:mm?|bn|k)?|({NAME}))(?![A-Za-z])")
+_MAY_BE_SYMBOL = re.compile(r"[$€£¥₹₩₪]|[A-Z]{3}|Rs|kr")  # These two spare most labels that slow search.
+_ANY_NAME = re.compile("|".join(map(re.escape, _NAMES)))
 _SCALE = re.compile(
-    rf"(?<![\d.] )(?<![a-z\d])(?:in ?)?(?P<word>thousand|million|billion|lakh|crore)s?\b"
+    rf"(?<![\d.] )(?<!\d\) )(?<![a-z\d])(?:in ?)?(?P<word>thousand|million|billion|lakh|crore)s?\b"
     rf"|(?:[$€£¥(]|\b(?:{_CODES.lower().replace(' ', '|')}|rmb|in)|, ) ?['’]?"
     r"(?P<short>mm|mn|m|bn|b|k|000)(?:['’]?s)?\b(?![,.]\d|[&-])"
     r"(?<!\(b)(?<!\(k)(?<!, 000)|(?<!\d)['’](?P<zeros>000)|\b(?P<prefix>[mtk])(?:eur|sek|nok|dkk|usd|chf)\b"
 )
 _OF_SHARES = re.compile(
-    r"(?i)(?:\bexcept\b[^;()\n]{0,80}?|(?<!and )\bshares?(?: amounts| data)?(?: are)? )\bin (?:thousands|millions)\b"
+    r"(?i)(?:\bexcept\b[^;()\n]{0,80}?|(?P<both>\band )?(?<!per )(?<!per-)\b(?:shares?|units|options|awards|rsus)"
+    r"(?: and \w+)?(?: amounts| data| counts?| numbers| information| outstanding)?,? (?:which )?(?:are )?"
+    r"(?:reflected |shown |presented |stated )?\(?)\bin (thousands|millions)\b|\b(thousands|millions) of shares\b"
 )
+_EXCEPT_SHARES = re.compile(r"(?i)\bexcept\b[^;()\n]{0,80}?(?<!per )(?<!per-)(?<!per common )\b(?:share|unit)s?\b")
 _PERCENT = re.compile(r"(?<![\d)])(?<![\d)] )%|\bper ?cent|\bpct\b")
 
 
@@ -56,13 +61,17 @@ class Units:
     scale: float | None = None
     currency: str | None = None
     percent: bool = False
+    shares: float | None = None  # the scale of numbers of shares, where it is given apart
+    is_count: bool = False  # of a cell that holds a number of shares
 
     def within(self, outer: "Units") -> "Units":
         """These units, completed by those of a wider heading."""
         if self.percent or outer is NO_UNITS:
             return self
+        if self is NO_UNITS:
+            return outer
         percent = outer.percent and self.scale is None and self.currency is None
-        return Units(self.scale or outer.scale, self.currency or outer.currency, percent)
+        return Units(self.scale or outer.scale, self.currency or outer.currency, percent, self.shares or outer.shares)
 
 
 NO_UNITS = Units()
@@ -76,16 +85,24 @@ def declared_units(heading: str) -> Units:
     if found := _SCALE.search(lower):
         word = found[found.lastgroup or 0]
         scale = 1e3 if word in ("000", "t") else SCALES[word]
-    currencies = {currency_of(symbol or name) for symbol, name in _CURRENCY.findall(heading)}
+    named = _CURRENCY.findall(heading) if _MAY_BE_SYMBOL.search(heading) or _ANY_NAME.search(lower) else ()
+    currencies = {currency_of(symbol or name) for symbol, name in named}
     currency = currencies.pop() if len(currencies) == 1 else None
     percent = scale is None and _PERCENT.search(lower) is not None
     return Units(scale, currency, percent) if scale or currency or percent else NO_UNITS
 
 
-def without_share_scale(note: str) -> str:
-    """Drop what a note says of share counts, if it has another scale: "dollars in millions; shares in thousands"."""
-    rest = _OF_SHARES.sub("", note)
-    return rest if rest != note and _SCALE.search(rest.lower()) else note
+@lru_cache(maxsize=2048)
+def noted_units(note: str) -> Units:
+    """The units in a note that may give shares their own scale: "dollars in millions; shares in thousands"."""
+    found = _OF_SHARES.search(note)
+    if not found:
+        units = declared_units(note)
+        return replace(units, shares=1.0) if units.scale and _EXCEPT_SHARES.search(note) else units
+    rest, shares = _OF_SHARES.sub("", note), SCALES[(found[2] or found[3]).lower()[:-1]]
+    if (units := declared_units(rest)).scale:
+        return replace(units, shares=shares)
+    return replace(units, scale=shares if found["both"] else None, shares=shares)
 
 
 def currency_of(written: str) -> str:
