@@ -13,7 +13,7 @@ from cmlrs.evidence.terms.families import Family, PhraseMatch, families_in, prov
 from cmlrs.evidence.terms.passages import SentenceIndex, TermEvidence, best_of_each_side, term_finding
 from cmlrs.evidence.terms.sentences import Sentence, terms_of_word
 
-_CANDIDATES = 20  # sentences read for each side
+_CANDIDATES = 10  # sentences read for each side
 _FIELD = 5  # words; a field as short as "Ranking: senior" has no context to compare
 _SHORT = 10  # words; so short a line may leave its topic unsaid, as a term sheet does
 # The best agreeing passage's likeness, as a share of the best opposing one's, at which the result changes.

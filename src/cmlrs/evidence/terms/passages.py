@@ -29,6 +29,7 @@ _COMMON = 200  # segments; once the rarer terms have found so many, the others f
 _FORMS, _LIKELIEST = 30, 8
 _SHORTEST_SOURCE = 200  # segments
 _EVERYWHERE = 0.03  # of the segments
+_SIFTED = 20  # times as common as the rarest, up to which a phrase's next word is worth sifting by
 _COVER = 1000  # characters, in which a filing names its company
 _SHORTEST_COPY = 15  # characters
 _PLAIN_COLUMNS = word_set("value quote term terms detail details description")  # Others may name one of several deals.
@@ -114,26 +115,30 @@ class SentenceIndex:
     def is_common(self, word: str) -> bool:
         """Whether the source ever writes the word in lower case."""
         if word not in self._common:
-            text = self.source.text
-            self._common[word] = any(text[at : at + len(word)].islower() for at in self._places_of(word).values())
+            places = (self._find(word, segment) for segment in self._by_word.get(word, ()))
+            self._common[word] = any(self.source.text[at : at + len(word)].islower() for at in places)
         return self._common[word]
 
     def _places_of(self, phrase: str) -> dict[int, int]:
         if phrase not in self._places:
-            self._places[phrase] = places = {}
-            words, folded = phrase.split(), self.source.folded
-            rarest = min((self._by_word.get(word, []) for word in words), key=len, default=[])
-            margin = len(phrase) if len(words) > 1 else 1  # A line's end may fall inside a phrase.
-            for segment in rarest:
-                start, end = self.source.segment_span(segment)
-                start, end = max(start - margin, 0), end + margin
-                at = folded.find(f" {phrase} ", start, end)
-                if at < 0 and any(folded.find(f" {word}  ", start, end) >= 0 for word in words[:-1]):  # wider spacing
-                    found = re.compile(f" {' +'.join(words)} ").search(folded, start, end)
-                    at = found.start() if found else -1
-                if at >= 0:
-                    places[segment] = at + 1
+            rarest, *others = sorted((self._by_word.get(word, []) for word in phrase.split() or [""]), key=len)
+            if others and len(others[0]) < _SIFTED * len(rarest):
+                near = set(others[0])
+                rarest = [each for each in rarest if each in near or each - 1 in near or each + 1 in near]
+            self._places[phrase] = {segment: at for segment in rarest if (at := self._find(phrase, segment))}
         return self._places[phrase]
+
+    def _find(self, phrase: str, segment: int) -> int:
+        """Where a phrase starts in a segment, or 0. A line's end may fall inside it, and its spaces may be wider."""
+        folded, (start, end) = self.source.folded, self.source.segment_span(segment)
+        margin = len(phrase) if " " in phrase else 1
+        start, end = max(start - margin, 0), end + margin
+        if (at := folded.find(f" {phrase} ", start, end)) >= 0 or " " not in phrase:
+            return at + 1
+        if f" {phrase} " not in f" {' '.join(folded[start:end].split())} ":
+            return 0
+        found = re.compile(f" {' +'.join(phrase.split())} ").search(folded, start, end)
+        return found.start() + 1 if found else 0
 
     def segments_with(self, term: str) -> frozenset[int]:
         if term not in self._by_term and term in LINE_ITEMS:  # Several words may make it, as in "net income".
@@ -182,15 +187,18 @@ class SentenceIndex:
 
         `whole_rows` adds the other cells of a table's row. `negated` keeps only phrases that follow a negation.
         """
-        places = {segment: at for phrase in phrases for segment, at in self._places_of(phrase).items()}
+        places = {segment: phrase for phrase in phrases for segment in self.segments_of([phrase])}
         if negated:
+            near = (each for each in places if each in self._negating or each - 1 in self._negating)
+            starts = ((each, self._find(places[each], each)) for each in near)
             folded = self.source.folded
-            places = {segment: at for segment, at in places.items() if _NEGATION.search(folded, max(at - 50, 0), at)}
+            places = {each: places[each] for each, at in starts if _NEGATION.search(folded, max(at - 50, 0), at)}
         chosen: Iterable[int] = places
         if len(places) > most:
             scores = self.scores(places, {term: closeness * self.weight(term) for term, closeness in context.items()})
             chosen = nlargest(most, scores, key=scores.__getitem__)
-        found = list(dict.fromkeys(filter(None, (self.sentence_at(places[segment]) for segment in chosen))))
+        sentences = (self.sentence_at(self._find(places[segment], segment)) for segment in chosen)
+        found = list(dict.fromkeys(filter(None, sentences)))
         rows = (self.source.layout.in_line(each.start) for each in found if whole_rows and each.statement.in_table)
         cells = (self.sentence_at(cell.start) for row in rows for cell in row)
         return list(dict.fromkeys([*found, *filter(None, cells)]))
