@@ -24,7 +24,8 @@ from cmlrs.evidence.tracing import Tracer
 
 NAMES = Features._fields + Odds._fields
 KEPT = 4  # matches and rivals for each figure
-MADE_UP = 4  # values for each right figure. Few of them are in the source at all.
+EXCHANGED = 0.5
+MADE_UP = 3  # values for each right figure. Few of them are in the source at all.
 FOLDS = 5
 PULL = 6.0  # of each weight towards its start. It keeps a feature with few examples from being fitted to them.
 # fmt: off
@@ -37,7 +38,7 @@ START = np.array(
         same_basis=0.3, basis_unsaid=-0.5, not_a_change=-2.0, not_a_level=-2.0, main_statement=0.3, same_period=0.2,
         other_period=-1.5, companions=3.0, neighbours=0.3, cited=1.0,
     )
-    + Odds(rarity=0.4, rival=-1.0, rival_in_sentence=1.0, rival_in_table=0.7)
+    + Odds(rarity=0.4, rival=-1.0, rival_stated=-1.0, rival_in_sentence=1.0, rival_in_table=0.7)
 )
 # fmt: on
 
@@ -62,29 +63,38 @@ def writing():
 
 
 def wrong_sizes(evidence, random):
-    """Other values: of the same row or sentence, of the same column, of anywhere, and made up."""
+    """Other values, each with its weight: of the same row or sentence, of the same column, of anywhere, and made up."""
     stated, given = evidence.figure, evidence.decision.match.fact
     facts, size = facts_of(given.source), abs(stated.value)
     places = facts.numbers_between(size / 2, size * 2) if size else []
-    anywhere = [facts.at(random.choice(same)) for same in random.sample(places, min(len(places), 6))]
-    for pool in (facts.beside(given), list(facts.in_column(given, 8)), anywhere):
+    anywhere = [facts.at(random.choice(same)) for same in random.sample(places, min(len(places), 4))]
+    for pool, weight in ((facts.beside(given), 0.4), (list(facts.in_column(given, 6)), 0.25), (anywhere, 0.1)):
         alike = [each for each in pool if each and each.kinds[0] == given.kinds[0] and each.figure.is_quantity]
         if sizes := [abs(each.value) for each in alike if size / 20 < abs(each.value) < size * 20]:
-            yield random.choice(sizes)
-    yield from (size * random.uniform(0.6, 1.6) for _ in range(MADE_UP))
+            yield random.choice(sizes), weight
+    yield from ((size * random.uniform(0.6, 1.6), 0.5) for _ in range(MADE_UP))
 
 
 def wrong_figures(evidence, random):
     """Another date is one of the same sentence, or of anywhere in the source."""
     figure, given = evidence.figure, evidence.decision.match.fact
     if figure.is_quantity:
-        rounded = (round(size / figure.step) * figure.step for size in wrong_sizes(evidence, random))
-        return [figure._replace(value=value) for value in rounded if value]
+        rounded = ((round(size / figure.step) * figure.step, weight) for size, weight in wrong_sizes(evidence, random))
+        return [(figure._replace(value=value), weight) for value, weight in rounded if value]
     facts = facts_of(given.source)
     years = list(facts.source.find(f" {given.figure.days[0].year} ")) if given.figure.days else []
     anywhere = [facts.at(at + 1) for at in random.sample(years, min(len(years), 6))]
     dates = [each.figure for each in (*facts.beside(given), *anywhere) if each and each.figure.kind == "date"]
-    return [figure._replace(days=each.days) for each in dates[:3]] if figure.kind == "date" else []
+    return [(figure._replace(days=each.days), 0.3) for each in dates[:3]] if figure.kind == "date" else []
+
+
+def miscopied(claim, wrong, draft, random):
+    """The claim with a wrong figure. If a companion has that value, the two are sometimes exchanged."""
+    fact = claim.fact._replace(figure=wrong)
+    if any(each.value == wrong.value for each in claim.companions) and random.random() < EXCHANGED:
+        companions = tuple(claim.fact.figure if each.value == wrong.value else each for each in claim.companions)
+        return claim._replace(fact=fact, companions=companions, is_repeated=False)
+    return claim._replace(fact=fact, is_repeated=draft.gives_otherwise(fact))
 
 
 def example(search):
@@ -98,7 +108,8 @@ def examples():
     """Each with its label, its weight and its filing."""
     random = Random(accuracy.SEED)
     for text, documents, question, weight, error in writing():
-        for evidence in Tracer(text, documents, question).evidence:
+        tracer = Tracer(text, documents, question)
+        for evidence in tracer.evidence:
             claim, figure = evidence.claim, evidence.figure
             if claim.fact.is_when or claim.in_working or evidence.working or evidence.quoted or evidence.asked:
                 continue
@@ -106,10 +117,10 @@ def examples():
                 continue
             searches = [(Search(claim, evidence.sources), not error, weight)]
             if not error and evidence.decision.match and not evidence.fails:
-                for wrong in wrong_figures(evidence, random):
+                for wrong, share in wrong_figures(evidence, random):
                     if not rules.same_value(wrong, evidence.decision.match.fact):
-                        copy = claim._replace(fact=claim.fact._replace(figure=wrong))
-                        searches.append((Search(copy, evidence.sources), False, 0.3 * weight))
+                        copy = miscopied(claim, wrong, tracer.draft, random)
+                        searches.append((Search(copy, evidence.sources), False, share * weight))
             for search, is_right, worth in searches:
                 if found := example(search):
                     yield *found, is_right, worth, documents[0].name

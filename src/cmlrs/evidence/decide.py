@@ -40,6 +40,7 @@ CAUSES: dict[str, tuple[Status, str]] = {
 FOUND = 0.0  # the lead at which a value is taken to be the same thing
 DISPROVED = -3.0  # the lead below which it is taken to be something else
 CLEARLY_BETTER = 1.5  # by which one fact must be stronger to overrule another
+STRONG = 2.5  # the strength of a rival that a guessed formula cannot outweigh
 MOSTLY = 0.7  # of a label's words
 BY_CHANCE = 0.5  # the rarity below which a value with no label in common proves nothing
 _NOT_SHOWN = ("absent", "unclear")
@@ -68,12 +69,14 @@ def decide(evidence: "Evidence") -> Decision:
     if evidence.working:
         return _by_working(evidence, evidence.working)
     direct = Decision("absent") if evidence.is_anchored else _by_sources(evidence)
+    if direct.cause is None and (value := evidence.against_base):
+        return Decision("unclear", direct.shown, direct.match, value)
     if direct.cause in (None, "place"):
         return Decision("unclear", direct.shown, direct.match) if evidence.stranger else direct
     if evidence.asked and (direct.cause in _NOT_SHOWN or evidence.figure.kind != "amount"):
         return Decision(shown=evidence.asked)
     if (value := evidence.computed) and not _rules_out(direct, evidence):
-        if evidence.is_guess and (rival := evidence.rival) and _is_plain(rival):
+        if evidence.is_guess and (rival := evidence.rival) and _is_plain(rival) and rival.strength >= STRONG:
             return Decision("unclear", rival.fact, value=value)
         return Decision("own-rate" if value.own_rate else None, value.fact, value=value if value.is_worked else None)
     if evidence.is_own_rate:
@@ -141,7 +144,7 @@ def _is_plain(rival: "Candidate") -> bool:
     features = rival.features
     has_our_words = features.named + features.framed + features.titled >= MOSTLY
     is_no_more = features.covered + features.covered_nearby >= MOSTLY or (features.in_prose and features.amount > 0.5)
-    return has_our_words and bool(is_no_more) and rival.score >= CLEARLY_BETTER
+    return has_our_words and bool(is_no_more) and not rival.odds.rival_stated and rival.score >= CLEARLY_BETTER
 
 
 def _lead(evidence: "Evidence", match: "Candidate") -> float:

@@ -37,6 +37,8 @@ def _passage(fact: Fact | None) -> Passage | None:
 def _reason(evidence: Evidence, decision: Decision, fault: str | None) -> str:
     cause, shown, match, value = decision
     figure = evidence.figure
+    if value and value is evidence.against_base and shown:
+        return f"{value.text} comes to {_like(value, figure)}. The source gives {_described(shown)}."
     if value and cause == "unclear" and shown:
         return f"It equals {value.text}, but nothing shows that this is meant. The source gives {_described(shown)}."
     if value:

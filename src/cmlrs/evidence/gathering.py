@@ -36,6 +36,7 @@ class Evidence:
     is_named_result: bool = False  # whether `computed` is from the rows that it names, and not from figures nearby
     is_guess: bool = False  # whether `computed` is from figures nearby, in a way that its wording leaves open
     expected: Value | None = None  # the likeliest such result, where it equals none
+    against_base: Value | None = None  # what a premium comes to over the price beside it, if that is not what it says
     is_anchored: bool = False  # whether `expected` is from the very row that the figure beside it was found in
     carried: list[Figure] = field(default_factory=list)  # the later figures that only repeat its slip or follow from it
     follows: "Evidence | None" = None  # the slip that it is carried from

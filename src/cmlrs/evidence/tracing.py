@@ -112,6 +112,7 @@ class Tracer:
             else scope.sources,
             tuple(companions[:_MOST_COMPANIONS]),
             tuple(self._neighbours(fact, index)),
+            self.draft.gives_otherwise(fact),
             _is_result(fact),
             is_operand or is_citing,
             draft.text[statement.start : statement.end],

@@ -130,17 +130,25 @@ def _ratios(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
 def _differences(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
     kind = stated.figure.kind
     if kind == "percent" and not stated.figure.points:
-        amounts = _levels(nearby.before, "amount")
-        for base in nearby.wholes[:2]:  # "$66, which is 30% above the close of $50.59"
-            subjects = [each for each in (*amounts[:2], *nearby.opening[:2]) if each.number != base.number]
-            changes = (values.change(each, base, relative=True) for each in subjects if _pairs([each, base]))
-            yield from islice(changes, 2)
+        for base in nearby.wholes[:2]:
+            yield from premiums(base, nearby)
         yield from _relative_changes(_levels(nearby.row or nearby.sentence, "amount", "number"))
     yield from _gaps(_pairs(_levels(nearby.paragraph, kind)))
     yield from _gaps(_pairs([each for each in nearby.paragraph if each.kind == kind and each.is_change]))
     yield from _gaps([pair for pair in nearby.twins if pair[0].kind == kind])
     if kind == "percent" and not stated.figure.points:
         yield from _relative_changes(_levels(nearby.paragraph, "amount", "number"))
+
+
+def premiums(base: Value, nearby: Nearby) -> Iterator[Value | None]:
+    """Over a base, of the amounts just before and of the draft's first: "$66 is 30% above the close of $50.59"."""
+    amounts = [
+        each
+        for each in _levels([*nearby.before, *nearby.opening], "amount")
+        if 1 / 3 < each.number / (base.number or 1) < 3
+    ]
+    subjects = {each.number: each for each in (*amounts[:2], *amounts[-2:]) if each.number != base.number}
+    return (values.change(each, base, relative=True) for each in subjects.values())
 
 
 def _gaps(pairs: list[tuple[Value, Value]]) -> Iterator[Value | None]:

@@ -15,7 +15,9 @@ from cmlrs.evidence.parse.words import LIGHT, Terms, terms
 
 GENERIC = terms("margin total rate")
 REACH = 24  # figures on each side
-_COMPARED_WITH = re.compile(r"(?i) ?(?:above|below|premium|discount|more|less|higher|lower)\b([^,;.]*)")
+_COMPARED_WITH = re.compile(
+    r"(?i) ?(?:above|below|over|premium|discount|more|less|higher|lower)\b((?:(?! and )[^;%])*?)(?=,? and |[;%]|[,.] [^$A-Z]|\. |\Z)"
+)
 _SIZE = re.compile(r"(?i)\b(?:size|as (?:large|big)|larger|bigger)\b")
 _REVENUE = terms("revenue")
 _MOST_NAMED, _OPENING = 6, 4
@@ -120,6 +122,14 @@ class Operands:
             self._twins(each),
             _values(islice((other for other in self._all[: 2 * REACH] if other.figure.is_quantity), _OPENING)),
         )
+
+    def base(self, each: Evidence) -> Value | None:
+        """The amount in the clause that says what a figure is above or below."""
+        compared = _COMPARED_WITH.match(self._text, each.figure.end, each.claim.fact.statement.end)
+        inside = (
+            other for other in self.around(each) if compared and compared.start() < other.figure.start < compared.end()
+        )
+        return next(iter(_values(other for other in inside if other.figure.kind == "amount")), None)
 
     def _wholes(self, each: Evidence) -> list[Value]:
         """The figures that the words after it name, the best named first. "Of the total" points back."""

@@ -42,6 +42,7 @@ class Calculator:
                     self._by_working(each, *steps[each.figure.start])
                 if not (each.working or each.follows) and each.figure.is_quantity and not is_last:
                     self._by_own_row(each)
+                    self._by_own_base(each)
                 if not (each.working or each.follows or each.is_settled) and each.figure.is_quantity:
                     self._by_wording(each, is_last)
                     has_news |= is_last and each.is_settled
@@ -149,6 +150,16 @@ class Calculator:
             each.computed = next((value for value in readings if value.fits(stated)), None)
             each.expected, each.is_anchored = readings[0], True
             each.reconsider()
+
+    def _by_own_base(self, each: Evidence) -> None:
+        """In "30% above the close of $50", the 30% is over that $50, wherever else 30% may stand."""
+        stated, match = each.claim.fact, each.decision.match
+        if match and stated.is_change and stated.figure.kind == "percent" and not match.features.companions:
+            base = self._operands.base(each)
+            premiums = list(filter(None, beside.premiums(base, self._operands.nearby(each)))) if base else []
+            if premiums and not any(value.fits(stated) for value in premiums):
+                each.against_base = premiums[0]
+                each.reconsider()
 
     def _by_wording(self, each: Evidence, is_last: bool) -> None:
         if self._repeats(each, within_working=each.claim.in_working) or _names_one_row(each):

@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import groupby
+from functools import cached_property
+from itertools import chain, groupby, islice
 
 from cmlrs.evidence.facts import draft_units, inheritance
 from cmlrs.evidence.facts.fact import Fact, read_facts
 from cmlrs.evidence.facts.header import read_header
 from cmlrs.evidence.parse import markup, numerals, references
-from cmlrs.evidence.parse.figures import COUNTED
+from cmlrs.evidence.parse.figures import COUNTED, Figure
 from cmlrs.evidence.parse.formulas import is_constant
 from cmlrs.evidence.parse.layout import Layout
 from cmlrs.evidence.parse.references import Reference
@@ -38,7 +39,12 @@ _SAYS = re.compile(
 _ORDINAL_HEADING = frozenset(("", "rank", "no", "nr", "ranking", "order", "id", "step", "item", "tranche", "note"))
 _ABOUT_THE_OUTPUT = stems("confidence relevance rank token")
 _PARAGRAPH_NUMBER = re.compile(r"(?m)^[-*# ]{0,6}(\d\d?\.\d\d?)\.? +(?=[A-Z])(?![MB]illion)")
+_MOST_REPEATS = 8
 _MOST_CITED = 24  # references that one statement can rest on
+
+
+def _value_of(figure: Figure) -> tuple[str, float]:
+    return figure.kind, round(abs(figure.value), 4)
 
 
 def _paragraph_numbers(text: str) -> list[Span]:
@@ -80,6 +86,19 @@ class Draft:
         noted = f"{plain}\n{question}"
         note = _UNITS_NOTE.search(noted) if "ions" in noted or "ands" in noted else None
         self.units: Units = declared_units(note[0]) if note else NO_UNITS
+
+    def gives_otherwise(self, fact: Fact) -> bool:
+        """Whether another figure has its value and a name that is mostly different, as when one is miscopied."""
+        others = (other for other in self._by_value.get(_value_of(fact.figure), ()) if other.span != fact.span)
+        names = (other.name for other in islice(others, _MOST_REPEATS))
+        return fact.figure.is_quantity and any(2 * len(name & fact.name) <= len(name | fact.name) for name in names)
+
+    @cached_property
+    def _by_value(self) -> dict[tuple[str, float], list[Fact]]:
+        by_value: dict[tuple[str, float], list[Fact]] = {}
+        for fact in chain.from_iterable(self.facts):
+            by_value.setdefault(_value_of(fact.figure), []).append(fact)
+        return by_value
 
     def index_at(self, position: int) -> int:
         """Of the statement that holds a position."""

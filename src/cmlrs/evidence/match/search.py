@@ -39,6 +39,7 @@ class Claim(NamedTuple):
     leading: tuple[Source, ...]  # of the sources in scope, those that the draft is mostly about
     companions: tuple[Figure, ...] = ()  # the other figures of its sentence or row
     neighbours: tuple[Figure, ...] = ()  # the nearest of the rest of its paragraph or column
+    is_repeated: bool = False  # whether the draft gives its value under another name too
     is_result: bool = False  # whether it reads as something worked out
     in_working: bool = False  # whether it is an operand of written arithmetic
     sentence: str = ""
@@ -154,14 +155,15 @@ class _InSource:
                     exact=float(same.is_exact and figure.is_quantity),
                     other_kind=float(figure.is_quantity and not _is_same_kind(figure, given)),
                     result=float(self._claim.is_result),
+                    repeated=float(self._claim.is_repeated),
                     date=float(not figure.is_quantity),
                 )
                 found.append(self._scored(given)._replace(same=same, conflict=conflict, odds=odds))
         return found
 
     def rivals(self, givens: list[Fact], match: Fact | None) -> Iterator[Candidate]:
-        stated, facts, label = self._claim.fact, self._facts, self.label
-        figure, count = stated.figure, 0
+        claim, facts, label = self._claim, self._facts, self.label
+        stated, figure, count = claim.fact, claim.fact.figure, 0
         alike = {each.figure.start: each for each in givens if each.is_change == stated.is_change and not each.is_when}
         comparable = [each for each in alike.values() if _is_comparable(figure, each)]
         for score, given in sorted(zip(map(label.score, comparable), comparable, strict=True), key=_by_score):
@@ -179,6 +181,7 @@ class _InSource:
                 rival_in_prose=float(not given.is_cell),
                 rival_in_sentence=float(is_beside),
                 rival_in_table=float(theirs is not None and not is_beside and theirs.block == given.statement.block),
+                rival_stated=float(any(_is_plainly(each, given) for each in (*claim.companions, *claim.neighbours))),
                 rival_distance=min(abs(math.log(sizes[0] / sizes[1])), 4.0) if all(sizes) and figure.is_quantity else 0,
             )
             count += 1

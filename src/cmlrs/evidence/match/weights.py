@@ -55,10 +55,12 @@ class Odds(NamedTuple):
     other_kind: float = 0.0  # the match is a bare number, and more likely of another kind
     result: float = 0.0  # the draft's figure reads as something worked out
     date: float = 0.0  # it is a date or a code
+    repeated: float = 0.0  # the draft gives this value for something else too
     rival: float = 0.0
     rival_in_prose: float = 0.0
     rival_in_sentence: float = 0.0  # in the match's own sentence or row, where the two are easily mixed up
     rival_in_table: float = 0.0  # in the match's table or paragraph
+    rival_stated: float = 0.0  # the draft gives the rival's value close by, so the rival is spoken for
     rival_distance: float = 0.0  # the log of how many times larger one is than the other
 
 
@@ -73,7 +75,7 @@ WEIGHTS = Features(
 )
 ODDS = Odds(
     match=0.20, rarity=0.05, exact=0.35, other_kind=-0.10, result=-0.07, date=0.18, rival=-1.01, rival_in_prose=0.27,
-    rival_in_sentence=0.89, rival_in_table=0.69, rival_distance=-0.49,
+    rival_in_sentence=0.89, rival_in_table=0.69, rival_distance=-0.49, repeated=-0.7, rival_stated=-1.5,
 )
 # fmt: on
 

@@ -17,7 +17,9 @@ _MOVE = "|".join(sorted(_MOVES, key=len, reverse=True))
 _MOVE_WORDS = {
     *_MOVES,
     *vocabulary.CHANGES,
-    *vocabulary.word_set("added lost raise cagr above below y q year differences more less fewer premium discount"),
+    *vocabulary.word_set(
+        "added lost raise cagr above below y q year differences more less fewer premium discount over"
+    ),
 }
 _HEDGE = r"(?:about|approximately|around|roughly|nearly|almost|some|an?|further|only|just|over|more than|less than|c\.)"
 SLACK = rf"(?:\s+(?:{_HEDGE}|by|of|was|is|\w+ly|y/y|yoy|year[\s-]o(?:ver|n)[\s-]year))*[\s~(]*\Z"
@@ -50,7 +52,9 @@ _MOVES_IT = re.compile(
 )
 VERB = re.compile(r"\b(?:is|are|was|were|had|has|have|\w{3,}ed|rose|fell|grew)\b")
 _ELLIPSIS = re.compile(r"(?:,|,? and)(?: [\w&.-]+){1,6} +")
-_COMPARATIVE = re.compile(r"\)? (?:(above|more|premium)|below|less|fewer|discount)\b(?! (?:rate|factor|than \d))")
+_COMPARATIVE = re.compile(
+    r"\)? (?:(above|more|premium|over(?= the (?:\S+ ){0,3}(?:clos|VWAP|average|price|unaffected)))|below|less|fewer|discount)\b(?! (?:rate|factor|than \d))"
+)
 _EDGED = re.compile(rf"(?i)\b(?:edged|ticked|crept|moved|went|is|was|are|were|came|paid) (up|down) to{SLACK}")
 _UP_TO = re.compile(r"(?i)\b(?:is|was|are|were|paid) up to")
 _TO_A_LEVEL = re.compile(rf"\s+(?:(?:y/y|yoy|on the year|from year[ -]end),?\s+)?to{SLACK}")
