@@ -38,7 +38,8 @@ CAUSES: dict[str, tuple[Status, str]] = {
 
 # These are log odds (see `match.weights`). A match's lead is its strength less that of its rival, if it has one.
 FOUND = 0.0  # the lead at which a value is taken to be the same thing
-DISPROVED = -3.0  # the lead below which it is taken to be something else
+OUTDONE = -2.0  # the lead below which it is taken to be something else, if the source plainly gives another figure
+DISPROVED = -3.5  # the same if it does not
 CLEARLY_BETTER = 1.5  # by which one fact must be stronger to overrule another
 STRONG = 2.5  # the strength of a rival that a guessed formula cannot outweigh
 MOSTLY = 0.7  # of a label's words
@@ -117,26 +118,34 @@ def _by_working(evidence: "Evidence", value: "Value") -> Decision:
 
 def _by_sources(evidence: "Evidence") -> Decision:
     clean = [each for each in evidence.matches if not each.conflict]
+    for each in evidence.matches:
+        if each.conflict and _is_meant(evidence, each, clean):
+            is_assumed = each.conflict.cause == "period" and evidence.claim.fact.is_undated
+            return Decision("unclear" if is_assumed else each.conflict.cause, each.fact, each)
     best = max(clean, key=lambda each: (each.is_cited and _lead(evidence, each) >= FOUND, each.strength), default=None)
-    for broken in (each for each in evidence.matches if each.conflict and _is_meant(evidence, each, clean)):
-        cause = broken.conflict.cause if broken.conflict else None
-        is_assumed = cause == "period" and evidence.claim.fact.timing == "assumed" and broken.features.same_period < 1
-        return Decision(
-            "unclear" if is_assumed and not any(evidence.claim.fact.inherited[0]) else cause, broken.fact, broken
-        )
-    rival = evidence.rival
-    if best and (lead := _lead(evidence, best)) >= FOUND:
+    if best and _lead(evidence, best) >= FOUND:
         if best.same and best.same.omitted and not evidence.may_omit(best.same.omitted):
             return Decision("unclear" if evidence.digits > 3 and not evidence.noted_scale else "scale", best.fact, best)
         return Decision(None if best.is_cited else "place", best.fact, best)
-    is_shown = rival is not None and _is_plain(rival)
-    if best and lead >= DISPROVED:
+    rival = evidence.rival
+    right = rival.fact if rival and _is_plain(rival) else None
+    if best and _may_be_meant(evidence, best, is_rivalled=right is not None):
         return Decision("unclear", best.fact, best)
-    if best and (best.odds.rarity >= BY_CHANCE or best.strength >= FOUND):
-        return Decision("line-item", rival.fact if rival and is_shown else best.fact, best)
-    if rival and is_shown:
-        return Decision(_slip(evidence, [rival.fact.figure.printed * scale for scale in rival.fact.scales]), rival.fact)
+    if best and (best.odds.rarity >= BY_CHANCE or best.strength >= FOUND - CLEARLY_BETTER):
+        return Decision("line-item", right or best.fact, best)
+    if right:
+        return Decision(_slip(evidence, [right.figure.printed * scale for scale in right.scales]), right)
     return Decision("absent", rival.fact if rival and rival.score >= CLEARLY_BETTER else None)
+
+
+def _may_be_meant(evidence: "Evidence", match: "Candidate", is_rivalled: bool) -> bool:
+    """Whether a match that is not clearly the same thing leaves the figure in doubt, and does not show it wrong."""
+    features, is_loose = match.features, evidence.digits < 3 and not match.odds.exact
+    has_names = bool(evidence.claim.fact.name and match.fact.name)
+    is_unrelated = has_names and not features.named + features.framed + features.covered_nearby + features.companions
+    if is_unrelated and (features.other_item or is_loose) and (is_loose or not features.titled):
+        return False
+    return _lead(evidence, match) >= (OUTDONE if is_rivalled else DISPROVED)
 
 
 def _is_plain(rival: "Candidate") -> bool:

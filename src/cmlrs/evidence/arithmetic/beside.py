@@ -74,9 +74,9 @@ def _amounts(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
         yield from (values.combine("/", whole, count) for count in counts[:1] for whole in before[:2])
     if _REST.search(text) or _GAP.search(text):
         yield from _gaps([*_pairs(alike), *_pairs([each for each in nearby.paragraph if each.is_change])])
-    if _SUM.search(text):
+    if _SUM.search(text) and len(own) < 3:  # Of a longer list, leaving one out is a mistake.
         yield from (values.total(before[:count]) for count in range(2, min(_LONGEST_RUN, len(before)) + 1))
-        yield from map(values.total, _pairs(alike) if len(own) < 3 else _pairs(own))
+        yield from map(values.total, _pairs(alike))
 
 
 def _sums(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:

@@ -16,7 +16,8 @@ from cmlrs.evidence.parse.words import LIGHT, Terms, terms
 GENERIC = terms("margin total rate")
 REACH = 24  # figures on each side
 _COMPARED_WITH = re.compile(
-    r"(?i) ?(?:above|below|over|premium|discount|more|less|higher|lower)\b((?:(?! and )[^;%])*?)(?=,? and |[;%]|[,.] [^$A-Z]|\. |\Z)"
+    r"(?i) ?(?:above|below|over|premium|discount|more|less|higher|lower)\b"
+    r"((?:(?! and )[^;%])*?)(?=,? and |[;%]|[,.] [^$A-Z]|\. |\Z)"
 )
 _SIZE = re.compile(r"(?i)\b(?:size|as (?:large|big)|larger|bigger)\b")
 _REVENUE = terms("revenue")

@@ -66,6 +66,11 @@ class Fact(NamedTuple):
         return self.figure.value < 0 or (self.figure.bracketed and self.is_alone)
 
     @property
+    def is_undated(self) -> bool:
+        """Whether nothing in a draft says when it is for."""
+        return self.timing == "assumed" and not any(map(any, self.inherited))
+
+    @property
     def title(self) -> Terms:
         """The terms of the headings above it, and of its table's caption or the sentence before it."""
         return terms(self.statement.heading) | terms(self.statement.previous)

@@ -112,8 +112,9 @@ class SourceFacts:
         return (words - short).union(*map(self._abbreviations.__getitem__, short)) if short else words
 
     def near_others(self, fact: Fact) -> Terms:
-        """The words that stand next to another figure of its sentence, and not in its own name."""
-        others = () if fact.is_cell else (each.near for each in self.in_statement(fact.statement) if each is not fact)
+        """The words that stand next to a like figure of its sentence, and not in its own name."""
+        beside = () if fact.is_cell else self.in_statement(fact.statement)
+        others = (each.near for each in beside if each is not fact and each.figure.kind == fact.figure.kind)
         return NO_TERMS.union(*others) - fact.name - fact.near
 
     def in_statement(self, statement: Statement) -> list[Fact]:

@@ -66,16 +66,16 @@ class Odds(NamedTuple):
 
 # fmt: off
 WEIGHTS = Features(
-    constant=-2.31, named=2.66, framed=1.78, titled=1.85, amount=0.60, missing=-0.11, close=1.16, elsewhere=-0.87,
-    in_prose=0.20, covered=1.60, covered_nearby=0.09, nearby=1.15, row_unsaid=-0.59, frame_unsaid=-0.42,
-    other_item=-0.09, their_item=-0.50, segment_missing=-1.09, segment_unsaid=-0.76, modified=-0.88, ceiling=-0.82,
-    opposite=-1.82, not_adjusted=-1.55, not_net=-1.65, same_basis=0.67, basis_unsaid=-0.74, not_a_change=-1.70,
-    not_a_level=-1.84, main_statement=0.63, same_period=0.47, other_period=-1.51, out_of_date=-2.03, companions=3.03,
-    neighbours=0.58, cited=1.33,
+    constant=-2.24, named=2.72, framed=1.71, titled=1.83, amount=0.69, missing=-0.06, close=1.08, elsewhere=-0.85,
+    in_prose=0.19, covered=1.43, covered_nearby=0.19, nearby=1.23, row_unsaid=-0.64, frame_unsaid=-0.36,
+    other_item=-0.11, their_item=-0.47, segment_missing=-0.98, segment_unsaid=-0.77, modified=-0.99, ceiling=-0.99,
+    opposite=-1.83, not_adjusted=-1.55, not_net=-1.67, same_basis=0.71, basis_unsaid=-0.73, not_a_change=-1.72,
+    not_a_level=-1.70, main_statement=0.61, same_period=0.51, other_period=-1.45, out_of_date=-2.05, companions=2.71,
+    neighbours=0.67, cited=1.30,
 )
 ODDS = Odds(
-    match=0.20, rarity=0.05, exact=0.35, other_kind=-0.10, result=-0.07, date=0.18, rival=-1.01, rival_in_prose=0.27,
-    rival_in_sentence=0.89, rival_in_table=0.69, rival_distance=-0.49, repeated=-0.7, rival_stated=-1.5,
+    match=0.23, rarity=0.06, exact=0.29, other_kind=-0.23, result=-0.04, date=0.14, repeated=-0.99, rival=-0.97,
+    rival_in_prose=0.28, rival_in_sentence=1.00, rival_in_table=0.70, rival_stated=-1.16, rival_distance=-0.46,
 )
 # fmt: on
 

@@ -53,7 +53,8 @@ _MOVES_IT = re.compile(
 VERB = re.compile(r"\b(?:is|are|was|were|had|has|have|\w{3,}ed|rose|fell|grew)\b")
 _ELLIPSIS = re.compile(r"(?:,|,? and)(?: [\w&.-]+){1,6} +")
 _COMPARATIVE = re.compile(
-    r"\)? (?:(above|more|premium|over(?= the (?:\S+ ){0,3}(?:clos|VWAP|average|price|unaffected)))|below|less|fewer|discount)\b(?! (?:rate|factor|than \d))"
+    r"\)? (?:(above|more|premium|over(?= the (?:\S+ ){0,3}(?:clos|VWAP|average|price|unaffected)))"
+    r"|below|less|fewer|discount)\b(?! (?:rate|factor|than \d))"
 )
 _EDGED = re.compile(rf"(?i)\b(?:edged|ticked|crept|moved|went|is|was|are|were|came|paid) (up|down) to{SLACK}")
 _UP_TO = re.compile(r"(?i)\b(?:is|was|are|were|paid) up to")
