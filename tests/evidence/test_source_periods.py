@@ -122,3 +122,13 @@ def test_an_assumed_period_confirms_but_never_contradicts():
 def test_a_payment_agrees_with_its_own_year_and_with_the_balance_sheets():
     due = marked_fact(ANNUAL + SCHEDULE, "$31").period
     assert [Calendar().agrees(Period(year), due) for year in (2031, 2032, 2033)] == [True, True, False]
+
+
+def test_a_prospectus_does_not_date_its_figures_by_its_last_accounts():
+    text = 3 * "See the year ended December 31, 2031.\n\n" + "# Terms\n\nThe fee is $77."
+    assert [str(marked_fact(title + text, "$77").period) for title in ("", "PROSPECTUS\n\n")] == [YEAR_END, ""]
+
+
+def test_a_year_that_ends_in_the_first_days_of_january_keeps_its_name():
+    text = "For the years ended January 3, 2032 and January 4, 2031:\n\n|  | 2031 | 2030 |\n| Sales | $77 | $66 |"
+    assert Calendar().end_of(marked_fact(text, "$77").period) == Calendar().end_of(Period(2032, 1, 3))

@@ -17,6 +17,7 @@ _END_BELOW = re.compile(rf"[^\n]{{0,600}}\n[^\n\d]{{0,80}}?(?<![A-Za-z]){_DAY}")
 _YEARS_BELOW = re.compile(r"[^\n]{0,600}\n([^\n]{0,300})")
 _YEAR = re.compile(r"\b20\d\d\b")
 _COVER = re.compile(r"(?i:for\s+the\s+(?:fiscal\s+year|quarterly\s+period)\s+e)\Z")
+_NO_REPORT = re.compile(r"(?i:prospectus|(?:proxy|information) statement|offering memorandum)")
 _FISCAL = re.compile(r"[Ff]iscal\s(?:[Yy]ear\s)?(20\d\d)")
 _YEAR_END = r"end(?:ed|ing) (?:on )?(?:Jan|Feb|Mar)\w* \d\d?, (20\d\d)"
 _PAIRED = re.compile(
@@ -35,6 +36,7 @@ class Calendar(NamedTuple):
     # What to add to the year in which a fiscal year ends to get its name. Where the filing does not show it, both.
     offsets: tuple[int, ...] = (0,)
     reported: Period = NO_PERIOD  # the latest period that it reports on: a 10-Q's quarter, or a 10-K's year
+    is_report: bool = True  # false for a prospectus or a proxy, most of whose figures are not for that period
 
     def end_of(self, period: Period) -> int | None:
         """The month in which a period ends, counted from year 0."""
@@ -47,8 +49,8 @@ class Calendar(NamedTuple):
 
     @property
     def so_far(self) -> Period:
-        """The fiscal year up to the end of the period reported on."""
-        end = self.end_of(self.reported)
+        """In a report, the fiscal year up to the end of the period reported on."""
+        end = self.end_of(self.reported) if self.is_report else None
         return self.reported._replace(months=(end - self.last_month - 1) % 12 + 1) if end else NO_PERIOD
 
     def is_ahead(self, period: Period) -> bool:
@@ -132,7 +134,8 @@ def read_calendar(text: str) -> Calendar:
             months[((Calendar().end_of(each._replace(year=1)) or 0) - each.months - 1) % 12 + 1] += count
     last_month = months.most_common(1)[0][0] if months else 12
     reported = cover or _latest(ended)
-    return Calendar(last_month, (0,) if last_month > 3 else _offsets(text[:_OPENING], last_month, reported), reported)
+    offsets = (0,) if last_month > 3 else _offsets(text[:_OPENING], last_month, reported)
+    return Calendar(last_month, offsets, reported, bool(cover) or not _NO_REPORT.search(text, 0, _FRONT))
 
 
 def _ended(text: str) -> tuple[Counter[Period], Period | None]:

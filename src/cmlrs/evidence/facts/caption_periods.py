@@ -8,7 +8,7 @@ from cmlrs.evidence.facts import cell_periods
 from cmlrs.evidence.facts.calendar import Calendar
 from cmlrs.evidence.facts.fact import Fact
 from cmlrs.evidence.parse.layout import Layout
-from cmlrs.evidence.parse.periods import Period, period_of, periods_in, reporting_periods
+from cmlrs.evidence.parse.periods import EARLY_DAYS, Period, period_of, periods_in, reporting_periods
 from cmlrs.evidence.parse.statements import Statement
 from cmlrs.evidence.parse.table_periods import MATURES, balance_date
 from cmlrs.evidence.parse.words import terms
@@ -61,6 +61,8 @@ def stated(cell: Statement, is_change: bool, layout: Layout, calendar: Calendar)
         return period
     if period.year and caption.month and not caption.months and not calendar.is_closing(caption):
         return period  # The caption dates an event, and not the columns.
+    if period.year and not period.month and caption.month == 1 and caption.day <= EARLY_DAYS:
+        caption = caption._replace(month=0, day=0)  # The column "2022" is for the year that ended on January 1, 2023.
     period = period.within(caption._replace(months=0) if _AS_OF.match(cell.column) else caption)
     if period.year and not (period.month or period.quarter) and (so_far := calendar.so_far).months in (3, 6, 9):
         # In a quarterly report the columns "2025" and "2024" are the year so far, and that of a year before.

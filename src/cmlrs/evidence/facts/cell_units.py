@@ -121,6 +121,8 @@ def _scales(fact: Fact, source: Source, units: Units) -> tuple[float, ...]:
     named = fact.name | terms(statement.lead) | terms(column)
     is_total = figure.step >= 0.1 and _TOTAL_OF_SHARES.search(statement.row)
     is_per_share = not _PER_SHARE.isdisjoint(fact.name) and not is_total
+    if is_per_share and statement.in_table and figure.step == 1:  # "Earnings/EPS" may have a column for each.
+        is_per_share = not any(map(_PRICE.search, source.layout.row_of(statement).headings[1:]))
     if is_per_share or _PRICE.search(column) or (figure.step == 0.01 and not PER_UNIT.isdisjoint(named)):
         return (1.0,) if figure.step < 1 else (1.0, *declared)
     if figure.step < 0.1 and units.scale != 1e9:

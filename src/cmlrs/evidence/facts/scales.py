@@ -83,7 +83,8 @@ class Scales:
         noted = [*in_rows[:1], *repeated, *near, self._prevailing, *filter(None, [self._last_note(start)[1]])]
         if cells and 2 * sum("." in text for text in cells) > len(cells) and 1e6 in noted:
             noted.insert(len(in_rows[:1]), 1e6)  # Thousands are not given to a decimal place.
-        if any(_IN_FULL.search(heading) for heading in table.rows[-1].headings):
+        is_round = 2 * sum(text.endswith(",000") and len(text) > 7 for text in cells) > len(cells) and not repeated
+        if is_round or any(_IN_FULL.search(heading) for heading in table.rows[-1].headings):
             noted.insert(0, 1.0)
         largest = max(values, default=0)
         likely = [scale for scale in noted if largest < _LARGEST.get(scale, math.inf) or scale in repeated]

@@ -97,7 +97,7 @@ def _in_sentence(fact: Fact, layout: Layout, calendar: Calendar) -> Period:
         return period.assuming(noted)
     above = next((each for each in _above(statement, layout) if not calendar.is_ahead(each)), NO_PERIOD)
     if _PRESENT.search(sentence) and not _PAST.search(sentence) and not above.day:
-        return period.assuming(calendar.reported._replace(months=0))  # What still holds, holds at the reporting date.
+        return period.assuming(calendar.so_far._replace(months=0))  # What still holds, holds at the reporting date.
     return period.assuming(above)
 
 

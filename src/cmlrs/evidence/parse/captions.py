@@ -97,7 +97,7 @@ def _runs_on(line: str, following: str) -> bool:
 
 
 def _is_introduction(line: str) -> bool:
-    return line.startswith("#") or len(line) > _SHORT_LINE or _INTRODUCES.search(line) is not None
+    return line.startswith("#") or line.endswith(".") or len(line) > _SHORT_LINE or _INTRODUCES.search(line) is not None
 
 
 def _is_alike(top: str, other: str) -> bool:

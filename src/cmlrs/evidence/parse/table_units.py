@@ -15,7 +15,8 @@ _NOTE = re.compile(
     rf"|(?:\b(?:dollars and |shares ))*\bin\s+(?:[\w$€£.]{{1,8}}\s+){{0,2}}{_SCALE}(?: of \w+| ?,? except[^.:\n]*)?"
     r"|[(\[][^()\n]{0,40}[)\]]|[$€£] ?(?:m|bn|mm|'?000)\b)"
 )
-_OF_SEVERAL = re.compile(rf"(?i)\([^()]*\bexcept\b[^()]*\)?|\([^()]*{_SCALE}[^()]*{_SCALE}[^()]*\)")
+_WORDS = r"[^()]{0,120}"
+_OF_SEVERAL = re.compile(rf"(?i)\({_WORDS}\bexcept\b{_WORDS}\)?|\({_WORDS}{_SCALE}{_WORDS}{_SCALE}{_WORDS}\)")
 _UNIT_COLUMN = re.compile(r"(?i:\b(?:currency|ccy|units?|scale|denomination)\s*$)")
 _COUNT_COLUMN = re.compile(r"(?i)\b(?:shares|number|no\. of|# of|units|options|rsus|psus|awards|warrants)\b")
 _NUMBER_OF = re.compile(r"(?i)\bnumber of\b")
