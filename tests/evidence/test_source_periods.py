@@ -3,7 +3,7 @@
 import pytest
 
 from cmlrs.evidence.facts.calendar import Calendar
-from cmlrs.evidence.parse.periods import Period
+from cmlrs.evidence.parse.periods import Period, period_of
 from tests.evidence.marked import marked_fact
 
 ANNUAL = "For the fiscal year ended December 31, 2031\n\n# Notes\n\n"
@@ -55,6 +55,7 @@ ALLOWANCE = "|  | June 30, 2031 | December 31, 2030 |\n| Debtors, net of allowan
             "11",
             "the year ended December 31, 2030",
         ),
+        ("|  |  |  | Six Months Ended June 30, 2031 |\n|  | 2029 | 2030 |  |\n| Fuel | $8 | $77 | $9 |", "$77", "2030"),
         (ALLOWANCE, "$19", "December 31, 2030"),
     ],
 )
@@ -132,3 +133,26 @@ def test_a_prospectus_does_not_date_its_figures_by_its_last_accounts():
 def test_a_year_that_ends_in_the_first_days_of_january_keeps_its_name():
     text = "For the years ended January 3, 2032 and January 4, 2031:\n\n|  | 2031 | 2030 |\n| Sales | $77 | $66 |"
     assert Calendar().end_of(marked_fact(text, "$77").period) == Calendar().end_of(Period(2032, 1, 3))
+
+
+@pytest.mark.parametrize(
+    ("written", "period"),
+    [
+        ("F3Q25", Period(2025, months=3, quarter=3, is_fiscal=True)),
+        ("Q3FY25", Period(2025, months=3, quarter=3, is_fiscal=True)),
+        ("1QFY25", Period(2025, months=3, quarter=1, is_fiscal=True)),
+        ("F1H24", Period(2024, months=6, is_fiscal=True)),
+        ("2024E", Period(2024)),
+        ("FY24A", Period(2024, is_fiscal=True)),
+        ("LTM", Period(months=12)),
+        ("LTM 3Q25", Period(2025, months=12, quarter=3)),
+        ("LTM June 30, 2025", Period(2025, 6, 30, 12)),
+    ],
+)
+def test_analysts_short_forms(written, period):
+    assert period_of(written) == period
+
+
+def test_a_sentence_ends_where_the_space_after_it_was_lost():
+    fact = marked_fact("Rent was $5 in 2029.Fuel cost $77 in 2030.", "$77")
+    assert fact.statement.previous == "Rent was $5 in 2029."

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cmlrs.evidence.facts.fact import Fact
 from cmlrs.evidence.facts.scales import scales_of
+from cmlrs.evidence.parse.figures import Figure
 from cmlrs.evidence.parse.periods import Period
 from cmlrs.evidence.parse.units import Units
 from cmlrs.evidence.parse.words import NO_TERMS, Terms, stems, terms
@@ -31,6 +32,7 @@ _UNSCALED_WORDS = re.compile(r"(?i:\bper\b|\bnumber of\b|\bactual\b)")
 _PERCENT_WORDS = re.compile(r"(?i:%|percent)")
 _EXCEPTIONS = re.compile(r"(?i:\bexcept\b[^)]*)")  # in a note on units, which names what the column is not
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LARGEST_NOTED, _LARGEST_INFERRED = 1e15, 2e12  # An amount in yen or won may be very large.
 _MOST_SHARES, _LEAST_IN_FULL = 1e11, 1e6
 
 
@@ -110,6 +112,8 @@ def _scales(fact: Fact, source: Source, units: Units) -> tuple[float, ...]:
     if units.percent and figure.kind == "number" and figure.printed < 1000:
         return (1.0, *notes.just_above(figure.start))
     declared = (units.scale,) if units.scale else (1.0,) if source.tag_in(fact.span) else notes.of_table(statement)
+    if _is_in_full(figure, declared[0], units):
+        return (1.0, *declared)
     if units.is_count:
         if units.scale:
             return (units.scale, 1.0, 1e3)
@@ -135,6 +139,12 @@ def _scales(fact: Fact, source: Source, units: Units) -> tuple[float, ...]:
     return (*declared, 1.0) if is_exempt or figure.step < 0.1 else declared
 
 
+def _is_in_full(figure: Figure, scale: float, units: Units) -> bool:
+    """Whether a figure is too large or too round for its table's scale, as "$250,000,000" is."""
+    most, most_if_round = (_LARGEST_NOTED, 1e8) if units.scale else (_LARGEST_INFERRED, 1e7)
+    return figure.printed * scale >= most or (figure.printed >= most_if_round and figure.printed % 1000 == 0)
+
+
 def _scales_among_words(fact: Fact, source: Source, units: Units) -> tuple[float, ...]:
     """Under a note such as "(in millions)" even a row's label or a sentence may leave the scale out, as in "$269"."""
     figure, notes = fact.figure, scales_of(source)
@@ -145,8 +155,10 @@ def _scales_among_words(fact: Fact, source: Source, units: Units) -> tuple[float
         is_shares = is_label and _OF_SHARES.match(source.text, figure.end) and (units.shares or units.scale)
         scale = units.shares or (units.scale if figure.printed * (units.scale or 1) < _MOST_SHARES else 1.0)
         return (scale, 1.0) if is_shares and scale else (1.0, *notes.just_above(figure.start))
-    if figure.printed < _LEAST_IN_FULL and _PER_SHARE.isdisjoint(fact.name):
+    if _PER_SHARE.isdisjoint(fact.name):
         is_rider = is_label and _RIDER.search(source.text, fact.statement.start, figure.start)
-        if noted := (units.scale if is_rider else None) or notes.of_prose(figure.start):
+        noted = (units.scale if is_rider else None) or notes.of_prose(figure.start)
+        is_thousands = noted == 1e3 and figure.printed < 100 * _LEAST_IN_FULL and figure.printed % 1000
+        if noted and (figure.printed < _LEAST_IN_FULL or is_thousands):
             return (noted, 1.0)
     return (1.0, *notes.just_above(figure.start))

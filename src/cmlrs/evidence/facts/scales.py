@@ -21,6 +21,7 @@ _PROSE_AMOUNT = re.compile(
     r"[$€£](?<!\| [$€£]) ?(\d{1,3}(?:,\d{3})*(?:\.\d+)?)(?![.,]?\d)(?:\s([mb]illion|thousand)|(?! per))"
 )
 _NUMBER = re.compile(r"[$€£( ]*(\d{1,3}(?:,\d{3})*(?:\.\d)?)\)?")
+_MONEY = re.compile(r"(?i)revenue|sales|cost|expense|income|loss|assets|liabilit|cash|debt|tax|equity|balance|loans")
 _IN_FULL = re.compile(r"\([$€£]\)")
 _IN_CELL = re.compile(r"\| \$?(\d{1,3}(?:,\d{3})+) (?=\|)")
 _SHARE_IN_FULL = 0.1  # of its tables' numbers that have seven digits, where a source is in full dollars
@@ -84,7 +85,9 @@ class Scales:
         if cells and 2 * sum("." in text for text in cells) > len(cells) and 1e6 in noted:
             noted.insert(len(in_rows[:1]), 1e6)  # Thousands are not given to a decimal place.
         is_round = 2 * sum(text.endswith(",000") and len(text) > 7 for text in cells) > len(cells) and not repeated
-        if is_round or any(_IN_FULL.search(heading) for heading in table.rows[-1].headings):
+        is_money = table.units.noted.currency or repeated or any("." in text for text in cells)
+        is_money = is_money or any(_MONEY.search(row.texts[0]) for row in table.rows[:_ROWS_SAMPLED])
+        if is_round or not is_money or any(_IN_FULL.search(heading) for heading in table.rows[-1].headings):
             noted.insert(0, 1.0)
         largest = max(values, default=0)
         likely = [scale for scale in noted if largest < _LARGEST.get(scale, math.inf) or scale in repeated]

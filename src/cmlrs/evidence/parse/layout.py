@@ -17,6 +17,7 @@ from cmlrs.evidence.parse.units import NO_UNITS
 
 _SENTENCE_END = re.compile(
     r"""[.!?]["”’')]{0,2}(?:\ {0,6}(?:\([^()\n]{1,200}\)|\[[^\[\]\n]{1,200}\])\.?){0,4}\s+(?=["“(•]?[A-Z])|\s(?=•)"""
+    r"|\.(?<=[a-z\d%)]\.)(?=[A-Z][a-z]+ )"  # where the space was lost
 )
 _ABBREVIATION = re.compile(
     r"(?i:(?<!['’])\b(?:[a-z]|pp|no|nos|inc|corp|co|ltd|vs|mr|ms|mrs|dr|st|approx|cf|incl|excl|sec|reg))\Z"

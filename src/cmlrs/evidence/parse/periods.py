@@ -89,8 +89,8 @@ _PART = re.compile(
         |[-'’](?P<short>[0-3]\d)\b|(?=,?\s(?:of\s)?{_YEAR}))
     | (?P<early>[0-3]?\d)\s(?P<late>{_MONTH})\b(?!\s[0-3]?\d,?\s{_YEAR})
     | (?P<numeric>\d\d?/\d\d?/(?:20)?\d\d\b|20\d\d-\d\d-\d\d)
-    | (?:Q(?P<q1>[1-4])|(?P<q2>[1-4])Q|(?P<half>H[12]|[12]H|[69]M))
-      (?:\s?['’]?(?:20)?(?P<of>[0-3]\d)(?![,.]?\d|\s?%))?(?![a-z\d])
+    | (?P<trailing>[LT]TM\s)?(?P<of_fiscal>F)?(?:Q(?P<q1>[1-4])|(?P<q2>[1-4])Q|(?P<half>H[12]|[12]H|[69]M))
+      (?:(?P<in_fiscal>FY?)?\s?['’]?(?:20)?(?P<of>[0-3]\d)(?![,.]?\d|\s?%))?(?![a-z\d])
     | (?P<fiscal>(?:FYE?|(?i:fiscal(?:\syears?)?))\s?['’]?)(?P<named>{_YEAR}|[0-3]\d(?![,.]?\d|\s?%))
     | (?:CY)?(?P<year>{_YEAR})(?:/(?P<next>\d\d)\b)?
     | (?i:(?P<ordinal>first|second|third|fourth|[1-4](?:st|nd|rd|th))[\s-](?:fiscal\s)?(?P<part>quarter|half)\b
@@ -103,13 +103,13 @@ _PART = re.compile(
       | (?P<ytd>ytd\b|year[\s-]to[\s-]date)
       | (?P<earlier>(?:a|one)\syear\s(?:ago|earlier|before)|year[\s-](?:ago|earlier)
           |(?:last|prior|previous|preceding)[\s-](?:fiscal\s)?(?:year|quarter|period))
-      | (?P<annual>years?(?=\send(?:ed|ing))|full[\s-]year
+      | (?P<annual>years?(?=\send(?:ed|ing))|full[\s-]year|[lt]tm\b
           |(?:(?<=for\s)|(?<=ed\s))the\syear\b(?![\s-](?:to|ago|end|\d))))
     )""",
     re.VERBOSE,
 )
 _MAY_HAVE_PERIOD = re.compile(  # in lower case, since a search that ignores case is much slower
-    r"20\d\d|19\d\d|q\d|h\d|\d[qhm/]|fy|fiscal|quarter|half|month|week|year|ytd|qtd"
+    r"20\d\d|19\d\d|q\d|h\d|\d[qhm/]|fy|fiscal|quarter|half|month|week|year|ytd|qtd|[lt]tm"
     r"|jan|feb|mar(?:ch|\b)|apr|may\W{1,3}\d|\d\smay|jun|jul|aug|sep(?:t|\b)|oct|nov|dec(?:em|\b)"
 )
 _JOINS = re.compile(r"(?i:[\s,]*(?:(?:end)?(?:ed|ing)|of|for|the|periods?|to|on|fiscal|['’]s|\s|,)*)")
@@ -241,10 +241,11 @@ def _part(found: re.Match[str], is_heading: bool) -> Period | None:
     if found["numeric"]:
         return _numeric(found["numeric"])
     year = 2000 + int(found["of"]) if found["of"] else 0
+    is_fiscal = bool(year and (found["of_fiscal"] or found["in_fiscal"]))
     if quarter := found["q1"] or found["q2"]:
-        return Period(year, months=3, quarter=int(quarter))
+        return Period(year, months=12 if found["trailing"] else 3, quarter=int(quarter), is_fiscal=is_fiscal)
     if half := found["half"]:
-        return Period(year, months=9 if "9" in half else 6, quarter=4 * ("2" in half))
+        return Period(year, months=9 if "9" in half else 6, quarter=4 * ("2" in half), is_fiscal=is_fiscal)
     if found["ordinal"]:
         place = _ORDINALS[found["ordinal"].lower()]
         return (

@@ -121,6 +121,7 @@ def _with_headings(rows: list[Row], ruled: int | None) -> list[Row]:
             leading = 0  # A list of terms and their values.
     elif ruled is None and rows and len(rows[0].texts) > 2:
         leading = 1
+    dated = {at for row in rows[:leading] for at, text in enumerate(row.texts) if PERIOD.search(text)}
     headed: list[Row] = []
     stack: list[tuple[str, ...]] = []
     headings: tuple[str, ...] = ()
@@ -130,7 +131,7 @@ def _with_headings(rows: list[Row], ruled: int | None) -> list[Row]:
         if filled and (place < leading or (not has_data[place] and _is_heading(row, rows[0], [*above, *stack]))):
             if headed and not headed[-1].is_heading:
                 above, stack = [*above[: -len(stack)], *stack], []
-            stack = [*stack[-_MAX_HEADING_ROWS:], _spread(row.texts, figured)]
+            stack = [*stack[-_MAX_HEADING_ROWS:], _spread(row.texts, figured, dated if place < leading else set())]
             whole = [*above[: -len(stack)], *stack]  # New headings take the place of as many old ones.
             width = max(map(len, whole))
             headings = tuple(_joined([texts[at] for texts in whole if at < len(texts)]) for at in range(width))
@@ -187,11 +188,16 @@ def _is_heading(row: Row, first: Row, above: list[tuple[str, ...]]) -> bool:
     return (not row.texts[0] and max(map(len, filled)) < 60) or (years and all(map(_YEAR.fullmatch, filled)))
 
 
-def _spread(texts: tuple[str, ...], figured: list[int]) -> tuple[str, ...]:
-    """A heading written once stands for the empty cells beside it. `figured` are the columns that hold figures."""
+def _spread(texts: tuple[str, ...], figured: list[int], dated: set[int]) -> tuple[str, ...]:
+    """A heading written once stands for the empty cells beside it.
+
+    `figured` are the columns that hold figures, and `dated` those that some heading gives a year.
+    """
     places = [place for place, text in enumerate(texts) if place and text]
     filled, width = [texts[place] for place in places], len(texts) - 1
     if not filled or len(filled) == width or any(map(CHANGE.search, filled)):
+        return texts
+    if len(filled) == 1 and PERIOD.search(filled[0]) and dated - {0, *places}:
         return texts
     if len(filled) == 1:
         is_over_all = places[0] <= (figured or places)[0] or _OVER_ALL.search(filled[0])
