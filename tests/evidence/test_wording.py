@@ -121,3 +121,24 @@ def test_a_substitute_is_shown_with_the_word_that_the_source_has():
 )
 def test_what_the_source_does_not_dispute_is_left_alone(source, sentence):
     assert open_terms(sentence, source) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "sentence"),
+    [
+        ("Cash rose because of positive cash flows from operations.", "Free cash flow was negative."),
+        ("Fitch revised its outlook to stable.", "Fitch moved to a stable outlook; the other two are negative."),
+        (
+            "A lease counts at the lesser of its rent and its penalty.",
+            "A lease may be the greater of $20m and its rent.",
+        ),
+    ],
+)
+def test_a_term_is_not_held_against_that_of_something_else(source, sentence):
+    assert open_terms(sentence, source) == []
+
+
+def test_an_offering_that_stands_alone_does_not_depend_on_another():
+    source = "The offering of these notes is not contingent on the other series."
+    assert open_terms("The deal does not depend on the other series.", source) == []
+    assert [each.cause for each in open_terms("The deal depends on the other series.", source)] == ["contradicted"]

@@ -27,7 +27,7 @@ from cmlrs.evidence.terms.substitutes import check_substitutes
 
 # Where two checks read the same words, the earlier one has them, unless only the later one finds a fault.
 _CHECKS = (check_ratings, check_choices, check_provisions, check_roles, check_speaker, check_deals, check_events)
-_LOOSE_CHECKS = (check_directions, check_results, check_negations)  # these give way to any other finding
+_LOOSE_CHECKS = (check_directions, check_results, check_negations)  # these give way to the others
 _TITLE = re.compile(r"\W*(?:\*\*[^*]+(?<!\.)\*\*\W*|(?:[^\s:]+ ){0,5}[^\s:]+:\W*)")
 _LABEL = 3  # words
 _LIKELY = 0.15  # the share of a sentence's terms that its likeliest passage must have
@@ -117,13 +117,11 @@ def _check_sentence(
     exact = [finding for check in _CHECKS for finding in check(sentence, near)]
     loose = [finding for check in _LOOSE_CHECKS for finding in check(sentence, near)]
     edges = (bisect_left(figures, edge, key=lambda each: each.start) for edge in sentence.statement[:2])
-    substitutes = check_substitutes(sentence, indexes, figures[slice(*edges)], known)
+    substitutes = list(check_substitutes(sentence, indexes, figures[slice(*edges)], known))
     kept: list[Finding] = []
-    for finding in (
-        *sorted(exact, key=lambda each: not each.is_open),
-        *loose,
-        *substitutes,
-    ):
+    faults = [each for each in exact if each.is_open]
+    names = [each for each in substitutes if each.text[0].isupper()]  # A bank may advise, but another party.
+    for finding in (*faults, *names, *exact, *loose, *substitutes):
         is_title = (
             sentence.statement.is_heading and not finding.is_open
         )  # A heading is no sentence to count as checked.

@@ -67,7 +67,7 @@ def _topic(sentence: Sentence, family: Family, match: PhraseMatch) -> str | None
         return _counted(sentence, match)
     if not family.topics:
         return None
-    named = family.topics.find(sentence.words)
+    named = [each for each in family.topics.find(sentence.words) if not _is_apart(sentence, each, match)]
     if not named:
         return next((each.meaning for each in family.topics.find(sentence.label)), None)
     clause = sentence.clause(match.first)
@@ -83,6 +83,11 @@ def _topic(sentence: Sentence, family: Family, match: PhraseMatch) -> str | None
     nearest = in_clause if in_clause and (in_clause[0] in before or not before) else before
     nearest = nearest or [each for each in after if each.meaning in unchecked_topics()]
     return nearest[0].meaning if nearest else None
+
+
+def _is_apart(sentence: Sentence, topic: PhraseMatch, match: PhraseMatch) -> bool:
+    """Whether the phrase is said of "the other" ones, and so not of a topic before those words."""
+    return any(sentence.words[at : at + 2] == ["the", "other"] for at in range(topic.stop, match.first))
 
 
 def _counted(sentence: Sentence, match: PhraseMatch) -> str | None:
@@ -142,7 +147,11 @@ def _check(sentence: Sentence, choice: Choice, indexes: Sequence[SentenceIndex])
     if against and share < _DOUBTFUL and not (is_other_source or is_same_passage or (is_one_of_several and support)):
         opposing, agreeing = (_fit(sentence, choice, each) if each else 0.0 for each in (against, support))
         is_repeated = support and _is_same_wording(sentence, choice, support)
-        is_close = against.likeness >= floor and not (is_repeated and not _is_same_wording(sentence, choice, against))
+        is_close = (
+            against.likeness >= floor
+            and not _lacks_figure(sentence, choice, against)
+            and not (is_repeated and not _is_same_wording(sentence, choice, against))
+        )
         if (is_close and share < _CLEAR) or (opposing >= CLEAR and agreeing < REFUTED * opposing):
             reason = f"The {family.name} differs: the source says “{against.written}”, not “{said}”."
             return term_finding(sentence, span, "contradicted", reason, against)
@@ -157,6 +166,13 @@ def _check(sentence: Sentence, choice: Choice, indexes: Sequence[SentenceIndex])
         if not any(index.positions(phrase) for index in indexes for phrase in phrases):
             return term_finding(sentence, span, "absent", f"No source gives this {family.name}.")
     return None
+
+
+def _lacks_figure(sentence: Sentence, choice: Choice, evidence: TermEvidence) -> bool:
+    """A formula with a figure, as in "the greater of $200m and...", is not the same as a formula with none."""
+    other = _sentence_of(evidence)
+    has_figure = choice.family.conditional and sentence.number_after(choice.stop)
+    return bool(has_figure and other and not any(map(str.isdigit, other.words)))
 
 
 def _is_same_wording(sentence: Sentence, choice: Choice, evidence: TermEvidence) -> bool:

@@ -8,7 +8,7 @@ from cmlrs.evidence.terms.alignment import CLEAR, REFUTED, clues_around, fit, sh
 from cmlrs.evidence.terms.passages import STEM, Passage, SentenceIndex, TermEvidence, best_of_each_side, term_finding
 from cmlrs.evidence.terms.sentences import Sentence, once_a_sentence
 
-_SKIPPED = word_set("be been have has had a an any the to longer yet of")
+_SKIPPED = word_set("be been have has had a an any the to longer yet of contain carry")
 _CANDIDATES = 6
 _SAME_SENTENCE = 0.3  # the share of a sentence's terms that a passage must have to be read
 _SAME_CLAIM, _SAME_DENIAL = 0.35, 0.8  # the share of the clues needed to dispute a word, and to confirm a denial

@@ -93,7 +93,8 @@ def _check(sentence: Sentence, slot: Slot, indexes: Sequence[SentenceIndex], anc
         is_party = len(sentence.label) == 1 and phrases_of("parties", "sides").find(sentence.label)
         is_reported = is_absent and slot.kind == NAME and (is_party or (anchors and is_in_list(sentence, slot)))
         return term_finding(sentence, span, "absent", f"No source names {said}.") if is_reported else None
-    if not is_absent and share_of(clues, rival.fit.total, rival.within) < _LEAST_SHARE:
+    least_share = _LEAST_SHARE / (1 + _sides_alike(sentence, slot, rival) * (slot.kind == NAME))
+    if not is_absent and share_of(clues, rival.fit.total, rival.within) < least_share:
         return None
     evidence = TermEvidence(rival.within, rival.sentence.span(*rival.slot[:2]))
     if is_absent and (slot.kind == NAME or rival.fit.total >= CLEAR):
@@ -218,7 +219,7 @@ def _is_opposite(sentence: Sentence, ours: Slot, rival: Mention) -> bool:
     if other.is_hypothetical or sentence.follows_negation(ours.first) != other.follows_negation(theirs.first):
         return False
     one, another = _head(sentence, ours), _head(other, theirs)
-    is_near = len(one & another) > (rival.fit.figures < _SAME_FIGURE) and (one <= another or another <= one)
+    is_near = len(one & another) > (rival.fit.figures < _SAME_FIGURE) and one <= another  # The draft may be shorter.
     return bool(one) and (one == another or is_near)
 
 
