@@ -118,6 +118,7 @@ def _by_working(evidence: "Evidence", value: "Value") -> Decision:
 
 def _by_sources(evidence: "Evidence") -> Decision:
     clean = [each for each in evidence.matches if not each.conflict]
+    clean = [each for each in clean if not (each.same and each.same.is_other_scale)] or clean
     for each in evidence.matches:
         if each.conflict and _is_meant(evidence, each, clean):
             is_assumed = each.conflict.cause == "period" and evidence.claim.fact.is_undated
@@ -126,6 +127,8 @@ def _by_sources(evidence: "Evidence") -> Decision:
     if best and _lead(evidence, best) >= FOUND:
         if best.same and best.same.omitted and not evidence.may_omit(best.same.omitted):
             return Decision("unclear" if evidence.digits > 3 and not evidence.noted_scale else "scale", best.fact, best)
+        if best.same and best.same.is_other_scale:
+            return Decision("unclear", best.fact, best)
         return Decision(None if best.is_cited else "place", best.fact, best)
     rival = evidence.rival
     right = rival.fact if rival and _is_plain(rival) else None
@@ -168,8 +171,12 @@ def _is_meant(evidence: "Evidence", broken: "Candidate", clean: "list[Candidate]
     """Whether a fact that breaks a rule is the one meant. One that is only silent on the rule does not clear it."""
     cause = broken.conflict.cause if broken.conflict else ""
     strength = broken.strength - broken.features.other_period * WEIGHTS.other_period * (cause == "period")
-    if strength < FOUND or (cause == "scale" and any(_lead(evidence, each) >= FOUND for each in clean)):
+    if strength < FOUND:
         return False
+    if cause == "scale":
+        clean = [each for each in clean if not (each.same and each.same.is_other_scale)]
+        if any(_lead(evidence, each) >= FOUND for each in clean):
+            return False
     for each in clean:
         is_silent = not evidence.is_shown(cause, each)
         if (

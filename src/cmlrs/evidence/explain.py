@@ -65,6 +65,8 @@ def _reason(evidence: Evidence, decision: Decision, fault: str | None) -> str:
             return f"No source names {evidence.stranger}. The source gives {_described(shown)}."
         if match and match.conflict:
             return f"It names no period, and this is not the latest: the source gives {_described(shown)}."
+        if match and match.same and match.same.is_other_scale:
+            return f"The scale may be wrong: the source seems to give {_described(shown)}."
         if match and match.same and match.same.omitted:
             return f"It gives no scale. The source gives {_described(shown)}."
         return f"Nothing shows that it is the same thing as the source's {_described(shown)}."
@@ -183,7 +185,7 @@ def _words_around(fact: Fact) -> str:
 
 
 def _described(fact: Fact) -> str:
-    label, period = _label(fact), str(fact.period) if fact.figure.is_quantity else ""
+    label, period = _label(fact), str(fact.period) if fact.figure.is_quantity and not fact.period.is_assumed else ""
     named = f" {'for' if fact.is_cell else 'in'} “{label}”" if label not in ("", fact.figure.text) else ""
     return _amount(fact) + named + (f" ({period})" if period else "")
 

@@ -6,6 +6,7 @@ from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
 from cmlrs.evidence.arithmetic import values
+from cmlrs.evidence.arithmetic.series import measure_named
 from cmlrs.evidence.arithmetic.values import Value
 from cmlrs.evidence.facts.fact import Fact
 
@@ -14,6 +15,7 @@ _SUM = re.compile(
     r"|\bthose\b|including|liquidity|\bacross\b"
 )
 _REST = re.compile(r"(?i)\b(?:less|minus|net|after|leav\w+|left|remain\w*|(?:an)?other|rest|therefore|excluding)\b")
+_NET = re.compile(r"(?i)\bnet (?:proceeds|to|of)\b")
 _GAP = re.compile(r"(?i)\b(?:than|above|below|over|gap|spread|difference|exceed\w*|within|short of)\b")
 _RELATIVE = re.compile(r"(?i)\b(?:premium|discount|above|below|over|than|upside)\b")
 _MEAN = re.compile(r"(?i)\b(?:average[ds]?|mean|midpoint)\b")
@@ -62,13 +64,14 @@ def _levels(some: Sequence[Value], *kinds: str) -> list[Value]:
 def _amounts(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
     kind, text = stated.figure.kind, nearby.text
     own, alike, before = (_levels(some, kind) for some in (nearby.sentence, nearby.paragraph, nearby.before))
-    yield from _sums(stated, nearby)
+    is_net = _NET.search(stated.wording) is not None  # No sum or product of gross amounts is.
+    yield from () if is_net and not _SUM.search(text) else _sums(stated, nearby)
     if _REST.search(text):  # "After $2m of capex and $1m of tax, $5m was left."
         for count in range(1, min(_LONGEST_RUN, len(before))):
             taken = values.total(before[:count])
             wholes = (each for each in before[count:] if taken and each.number > taken.number)
             yield from (_unsigned(values.combine("-", whole, taken)) for whole in islice(wholes, 2) if taken)
-    yield from _products(nearby)
+    yield from () if is_net else _products(nearby)
     if kind == "amount" and _PER.search(text):
         counts = _levels([*nearby.sentence, *nearby.before[:4]], "number")
         yield from (values.combine("/", whole, count) for count in counts[:1] for whole in before[:2])
@@ -120,6 +123,11 @@ def _ratios(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
             return
     named = [each for each in levels if each in nearby.named]
     pairs = _pairs(named if stated.is_cell and len(named) > 1 else levels)
+    if not stated.is_cell:  # One of the two is in its own sentence or just before it, or both are named.
+        close = [*nearby.sentence, *nearby.before[:2]]
+        pairs = [pair for pair in pairs if any(each in close for each in pair) or all(each in named for each in pair)]
+    if measure_named(stated.wording, ("percent", "multiple")):
+        pairs = [pair for pair in pairs if all(each in named for each in pair)]
     for pair in (*nearby.twins, *pairs) if kind == "multiple" else () if stated.is_cell else pairs:
         small, large = sorted(pair, key=lambda each: abs(each.number))
         if small.kind == large.kind:

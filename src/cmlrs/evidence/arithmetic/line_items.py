@@ -44,7 +44,10 @@ LINE_ITEMS = {
     "net income": ("income", rf"(?:consolidated )?net {_EARNED}"),
     "net income attributable": ("income", rf"net {_EARNED} (?:attributable|available) to (?!non|redeem).*"),
     "cash and cash equivalents": ("balance", rf"(?:total )?{_CASH}"),
-    "short-term investments": ("balance", r"short term (?:\w+ ){0,3}(?:investments|securities)|marketable securities"),
+    "short-term investments": (
+        "balance",
+        r"short term (?:\w+ ){0,3}(?:investments|securities)|(?:marketable|available for sale) securities",
+    ),
     "accounts receivable, net": ("balance", r"(?:trade )?(?:accounts )?receivables?(?: trade)?(?: net)?"),
     "inventories": ("balance", r"(?:total |merchandise )?inventor(?:y|ies)(?: net)?"),
     "accounts payable": ("balance", r"(?:trade )?(?:accounts payable|payables)(?: trade)?"),
@@ -82,7 +85,8 @@ LINE_ITEMS = {
 # The rows of a balance sheet that add up to each of these.
 BALANCES = {
     "liquid": rf"{_CASH}|{LINE_ITEMS['short-term investments'][1]}",
-    "invested": rf"{_CASH}|(?:(?:short|long) term )?(?:marketable |debt )?(?:investments|securities)",
+    "invested": rf"{_CASH}|(?:(?:short|long) term |non ?current )?"
+    r"(?:marketable |debt |available for sale )?(?:investments|securities)",
     "debt": r"(?!total|.*(?:securities|receivable|issuance|interest))(?:.* )?"
     r"(?:debt|borrowings|commercial paper|notes payable|senior notes|term loans?|credit facility|line of credit)\b.*",
 }

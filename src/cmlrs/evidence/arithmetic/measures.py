@@ -79,9 +79,16 @@ MEASURES = {
     "working_capital": _measure(r"working capital", "amount", "current_assets - current_liabilities"),
     # Leverage and coverage
     "net_leverage": _measure(r"net leverage|net debt ?(?:/|to|-to-) ?\w* ?ebitda", "multiple", "net_debt / ebitda"),
+    "net_debt_to_capital": _measure(
+        r"net debt ?(?:/|to|-to-) ?(?:net |total )?cap",
+        "percent",
+        "net_debt / (net_debt + equity)",
+        "net_debt / (debt + equity)",
+    ),
+    "gross_leverage": _measure(r"gross leverage", "multiple", "debt / ebitda"),
     "debt_to_ebitda": _measure(r"debt ?(?:/|to|-to-) ?\w* ?ebitda", "multiple", "debt / ebitda"),
     "debt_to_capital": _measure(
-        r"debt ?(?:/|to|-to-) ?(?:total )?cap|\bof (?:total )?capital(?:i[sz]ation)?\W*$",
+        r"debt ?(?:/|to|-to-) ?(?:total )?cap|\bof (?:(?:total |book )?capital(?:i[sz]ation)?|debt plus equity)\W*$",
         "percent",
         "debt / (debt + equity)",
     ),
@@ -100,6 +107,7 @@ MEASURES = {
         "multiple",
         "ebit / interest",
         "ebitda / interest",
+        "(pretax + interest) / interest",
     ),
     # Amounts
     "book_value_per_share": _measure(r"book value\b.*\b(?:a|per) share", "amount", "equity / 'shares outstanding'"),

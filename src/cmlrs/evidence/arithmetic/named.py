@@ -91,6 +91,7 @@ class _Calculation:
             yield from (value for series in subject for value in self._in_period(series) if value.is_worked)
             if _TOTAL.search(self.words) and not stated.base:
                 yield from filter(None, (self._column_total(series) for series in subject[:3]))
+                yield from filter(None, (self._row_total(series) for series in subject[:3]))
 
     def _is_compound(self) -> bool:
         """Whether an amount's wording names more than one row, or one row in more than one period."""
@@ -107,6 +108,14 @@ class _Calculation:
         stated, lookup, words, figure = self.stated, self.lookup, self.words, self.stated.figure
         is_ratio = figure.kind in _RATIOS or (figure.kind == "number" and not figure.scale and figure.step < 1)
         own = _SHARE_OF.sub("", words)
+        if (
+            is_ratio
+            and measure_named(
+                own.removesuffix(stated.share_of.strip()) if figure.kind == "multiple" else words, _RATIOS
+            )
+            and stated.share_of
+        ):
+            return lookup.named(words, _RATIOS)
         if stated.share_of and not (stated.is_change and terms(stated.share_of) <= terms(own)):
             own = own.replace(f"of {stated.share_of.strip()}", "").removesuffix(stated.share_of.strip())
             parts = [*anchored, *self._amounts(own), *self._of_segment(stated.share_of, own)]
@@ -167,8 +176,8 @@ class _Calculation:
         kind = "percent" if self.stated.figure.kind == "percent" else "multiple"
         parts = [series for series in parts if series[0].kind != "percent"]
         named = self.lookup.named(whole, ("amount",))[:3] if terms(whole) - _WHOLE else []
-        if terms(whole) - _WHOLE == _REVENUE:
-            named = [*self.lookup.measure("revenue"), *named]
+        if standard := self.lookup.line_item_called(whole):
+            named = [*standard, *named[: 3 * (terms(whole) - _WHOLE == _REVENUE)]]  # Revenue may be a segment's.
         shares = []
         for part in parts:
             totals = [total for total in self._totals(part) if not named or self._is_called(total, whole)]
@@ -207,9 +216,18 @@ class _Calculation:
         ]
         return values.total(map(values.of_fact, parts)) if len(parts) > 1 else None
 
+    def _row_total(self, series: Series) -> Value | None:
+        """Where a row has a column for each tranche or segment, and none for their total."""
+        fact = series[0].fact
+        cells = [each for each in self.facts.beside(fact) if each.kinds[0] == "amount"] if fact and fact.is_cell else []
+        is_one_period = len({each.period for each in cells}) == 1
+        return values.total(map(values.of_fact, cells)) if len(cells) > 1 and is_one_period else None
+
     def _is_called(self, series: Series, words: str) -> bool:
         fact = series[0].fact
-        return fact is not None and not (terms(words) - _WHOLE).isdisjoint(fact.name | fact.frame | fact.title)
+        if fact is None or ("current" in fact.name and "current" not in words):
+            return False
+        return not (terms(words) - _WHOLE).isdisjoint(fact.name | fact.frame | fact.title)
 
     def _in_period(self, series: Series) -> list[Value]:
         """The latest first."""

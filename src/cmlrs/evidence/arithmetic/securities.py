@@ -33,7 +33,7 @@ def offering_results(stated: Fact, sentence: str, facts: SourceFacts) -> Iterato
     elif size and interest and kind == "amount" and not stated.is_change:
         if _INTEREST.search(stated.wording):
             yield interest
-        elif size.has_size(stated.figure) and len(tranches) > 1:
+        elif size.has_size(stated.figure) and len(tranches) > 1 and ("netting", "net") not in stated.qualifiers:
             yield size
 
 

@@ -136,6 +136,11 @@ class Lookup:
         ]
         return [each.series for each in alike[:_MOST_PARTS]]
 
+    def line_item_called(self, words: str) -> list[Series]:
+        """The standard line item that has just these words, if there is one."""
+        name = terms(words) - LIGHT
+        return next((self._line_item(label) for label in line_items.LINE_ITEMS if name == terms(label) - LIGHT), [])
+
     def _line_item(self, label: str) -> list[Series]:
         """Its rows, or in a source that has no statements, its sentences."""
         name = terms(label)

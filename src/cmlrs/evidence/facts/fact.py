@@ -96,7 +96,7 @@ _OUTGOING = re.compile(
     r"expens|cost|charge|(?<!pre-)(?<!pre)(?<!after )tax(?!.*(?:income|profit|earnings))|paid|pay|purchas|less\b"
     r"|spen|expendit"
     r"|impair|benefit|controlling|dividend|capex|acquisi|depreciation|amortization|allowance|provision|treasury"
-    r"|discount|outflows? for|penalt"
+    r"|discount|outflows? for|penalt|interest income|other income"
 )
 _RESULT = stems("ebit pretax netincome eps grossprofit ocf icf financingcf freecf ebitda")
 _COSTS = stems("capex cogs opex taxexpense repayment repurchase")

@@ -11,7 +11,7 @@ from cmlrs.evidence.parse.statements import Statement
 _REACH = 600  # characters
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|will|(?<![A-Z])[a-z]+ed(?<!ended)(?<!pared)(?<!dated))\b")
 _OWN_DATE = re.compile(
-    r"(?i)(?:\A\W*|[,(|/—–·\n]\s*|\s-\s|\b(?:prepared|updated|written|dated|note|memo)(?: on| in)?:?\s+"
+    r"(?i)(?:\A\W*|[,.(|/—–·\n]\s*|\s-\s|\b(?:prepared|updated|written|dated|note|memo)(?: on| in)?:?\s+"
     r"|(?:\A|[|,.])\W*(?:date|sent|as of):\s*)\Z"
 )
 _OF_AN_EVENT = re.compile(r"(?i)matur|\bdue\b|settle|expir|\bcall|clos(?:e|ing)|meeting|payable")
@@ -28,16 +28,18 @@ def read_header(text: str, statements: Sequence[Statement], facts: Sequence[list
     """The header is the title and the lines under it, up to the first sentence, table or figure."""
     end, own_dates, periods = 0, set[int](), list[Period]()
     is_memo = _FULL_SENTENCE.search(text) is not None
-    for place, (statement, own) in enumerate(zip(statements, facts, strict=True)):
-        words, is_title = text[statement.start : statement.end], statement.is_heading and not place
+    for statement, own in zip(statements, facts, strict=True):
+        words = text[statement.start : statement.end]
+        is_first = statement.line == statements[0].line
+        is_title = is_first and (statement.is_heading or (is_memo and not words.rstrip().endswith((".", ":"))))
         has_figure = any(fact.figure.is_quantity and fact.figure.kind != "duration" for fact in own)
-        is_body = statement.in_table or statement.start > _REACH or has_figure or _is_sentence(words)
-        if statement.in_table or (is_body and not is_title) or (statement.is_heading and (own_dates or periods)):
+        is_body = statement.start > _REACH or has_figure or _is_sentence(words)
+        if statement.in_table or (not is_title and (is_body or (statement.is_heading and (own_dates or periods)))):
             break
-        dates = [fact for fact in own if fact.figure.kind == "date"]
         if statement.is_heading or (is_memo and not _OF_AN_EVENT.search(words)):
-            written = (fact.figure.start for fact in dates)
-            own_dates.update(at for at in written if is_title or _OWN_DATE.search(text[statement.start : at]))
+            dates = (fact.figure.start for fact in own if fact.figure.kind == "date")
+            is_any = is_first and statement.is_heading
+            own_dates.update(at for at in dates if is_any or _OWN_DATE.search(text[statement.start : at]))
         end = statement.end
         periods += _reported(periods_in(words))
     return Header(end, frozenset(own_dates), _joined(periods))

@@ -19,14 +19,18 @@ _LOOKS_ELSEWHERE = re.compile(
 _LOOKS_AHEAD = re.compile(r"(?i)\b(?:guid\w+|outlook|expect\w*|forecasts?|project\w+|plan has|case\b)")
 _YEAR_END = re.compile(r"(?i)(?<!from )(?<!since )(?<!than at )(?<!the )\b(?:the )?(?:year[- ]end|YE)\b")
 _PAUSE = re.compile(r"[;(),]| (?:and|but|while|whereas|so|vs|versus|against|from|than)\b")
-_NEW_CLAUSE = re.compile(r"\d(?:, (?:and|but|so|while)|;) (?:\S+ ){2}")
-_EARLIER = r"(?:a year (?:ago|earlier|before)|year[- ](?:ago|earlier)|(?:last|prior|previous|preceding)[- ])"
+_NEW_CLAUSE = re.compile(r"(?:, (?:and|but|so|while)|;) ")
+_OF_AN_EVENT = re.compile(r"(?i)\b(?:on|since|after|until|by) \Z")
+_A_YEAR = re.compile(r"[12]\d\b")
+_EARLIER = r"(?:a year (?:ago|earlier|before)|year[- ](?:ago|earlier)|(?:prior|previous|preceding)[- ]|last (?!year))"
 _EARLIER_AFTER = re.compile(rf"(?i)(?: (?!than|with|from|over)[\w-]+){{0,4}}? \(?{_EARLIER}")
 _EARLIER_BEFORE = re.compile(rf"(?i)(?<!than )(?<!than the )(?<!from ){_EARLIER}[^,;]*\Z")
 _VERSUS = re.compile(r"\d (?:vs?\.?|versus|against|compared (?:to|with)) ")
 _MATURITY = re.compile(r"(?i)matur|\bdue\b|tranche|notes|bond")
 _COUPON = re.compile(r"(?i:coupon)")
 _SERIES = re.compile(r"(?:[A-Z][a-z]{2,8}\.? (?:\d\d?, )?)?(20\d\d)")
+_FIGURES_OF_A_MEMO = 8  # An undated memo is about the latest period, but a lone sentence may be about any.
+_OPENING = 24  # characters in which a period dates its whole sentence
 _LONGEST_LABEL = 40  # characters before a colon, or in a line that only leads into others
 
 
@@ -49,7 +53,8 @@ def with_periods(
     """Analysts date the memo, and not each sentence."""
     asked = {each.period for each in periods_in(question)}
     title = header.periods or (tuple(asked) if len(asked) == 1 else ())
-    timing: Timing = "" if len(asked) > 1 else "latest" if title or header.own_dates else "assumed"
+    timing: Timing = "assumed" if sum(map(len, facts)) >= _FIGURES_OF_A_MEMO else ""
+    timing = "" if len(asked) > 1 else "latest" if title or header.own_dates else timing
     section: Periods = ()
     lead: Periods = ()
     running: Periods = ()  # what the paragraph has been about so far
@@ -116,7 +121,7 @@ def _inherit(fact: Fact, beside: list[Fact], outer: Periods, text: str, timing: 
         return fact
     if own.year:
         opening = [each.period for each in beside if each.period.year][:1]
-        is_shared = _is_anothers(fact, beside, text)
+        is_shared = _may_be_anothers(fact, text)
         return fact._replace(inherited=(own, *opening, *outer), timing=timing) if is_shared else fact
     words = f"{statement.row} {statement.column} {_clause(fact, text)}"
     if own.is_earlier and fact.link != "earlier" and not statement.in_table and not _says_earlier(fact, text):
@@ -129,7 +134,9 @@ def _inherit(fact: Fact, beside: list[Fact], outer: Periods, text: str, timing: 
         return fact
     if own.quarter and any(period.year and period.quarter not in (0, own.quarter) for period in outer):
         return fact  # Another quarter than the memo's may be of another year.
-    if _YEAR_END.search(words) and not fact.is_change:
+    if statement.in_table and own == NO_PERIOD and _A_YEAR.search(statement.column):
+        return fact  # Its column names a period in some way that was not read.
+    if _YEAR_END.search(_NEW_CLAUSE.split(words)[-1]) and not fact.is_change:
         return fact._replace(inherited=(NO_PERIOD,), timing="year-end")
     lengths = {each.period.months for each in periods_in(text[statement.start : statement.end])} - {0}
     if own.month and not own.months and len(lengths) == 1:  # "the quarter, which ended June 30"
@@ -138,16 +145,24 @@ def _inherit(fact: Fact, beside: list[Fact], outer: Periods, text: str, timing: 
     return fact._replace(inherited=inherited, timing=timing)
 
 
-def _is_anothers(fact: Fact, beside: list[Fact], text: str) -> bool:
-    """In "short of the $5m of 2022, and the loss was $1m" the year may be the first figure's alone."""
-    first = next(other for other in beside if other.period == fact.period)
-    between = text[first.figure.end : fact.figure.start] if first.figure.start < fact.figure.start else ""
-    return _NEW_CLAUSE.search(between) is not None
+def _may_be_anothers(fact: Fact, text: str) -> bool:
+    """In "short of the $5m of 2022, and the loss was $1m" the year may be the first clause's alone."""
+    start, end = fact.statement.start, fact.statement.end
+    same = [start + each.start for each in periods_in(text[start:end]) if each.period.year == fact.period.year]
+    if fact.statement.in_table or not same or same[-1] > fact.figure.start:
+        return False
+    is_event = _OF_AN_EVENT.search(text, max(same[-1] - 8, start), same[-1]) is not None
+    return is_event or (
+        same[-1] > start + _OPENING and _NEW_CLAUSE.search(text, same[-1], fact.figure.start) is not None
+    )
 
 
 def _says_earlier(fact: Fact, text: str) -> bool:
+    """In a memo of January, "last year" is the latest."""
     start, end = fact.span
-    return bool(_EARLIER_AFTER.match(text, end) or _EARLIER_BEFORE.search(text, max(start - 60, 0), start))
+    return not fact.is_change and bool(
+        _EARLIER_AFTER.match(text, end) or _EARLIER_BEFORE.search(text, max(start - 60, 0), start)
+    )
 
 
 def _clause(fact: Fact, text: str) -> str:

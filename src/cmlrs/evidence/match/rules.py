@@ -29,6 +29,7 @@ class Conflict(NamedTuple):
 class SameValue(NamedTuple):
     is_exact: bool
     has_scale: bool = True  # false where only the digits agree
+    is_other_scale: bool = False  # true where it takes the less likely of the scales that its table may have
     omitted: float = 0.0  # the scale that the draft leaves out, where it gives a table's bare digits
 
 
@@ -54,7 +55,8 @@ def same_value(stated: Figure, given: Fact) -> SameValue | None:
             is_exactly = is_exact(printed * scale, stated)
             is_blurred = stated.kind == "percent" and stated.step == 1 and figure.step < 0.01 and not stated.hedge
             is_blurred |= stated.kind == "number" and not stated.scale and stated.step == 1 and figure.kind != "number"
-            return None if is_blurred and not is_exactly else SameValue(is_exactly)
+            is_other = bool(stated.scale) and stated.kind in ("amount", "number") and scale != given.scales[0]
+            return None if is_blurred and not is_exactly else SameValue(is_exactly, is_other_scale=is_other)
     if stated.kind not in ("amount", "number") or given.kinds[0] not in ("amount", "number"):
         return None
     if not stated.scale and is_exact(printed, stated):
@@ -90,9 +92,9 @@ def label_conflict(stated: Fact, given: Fact, facts: SourceFacts) -> Conflict | 
     """The first rule on period, entity or qualifiers that a fact breaks, whatever its value."""
     if conflict := _period_conflict(stated, given, facts):
         return conflict
-    series = [term for term in stated.name if term.isdigit()] or [
-        term for term in terms(stated.statement.lead) if term.isdigit()
-    ]
+    series, lead = [term for term in stated.name if term.isdigit()], terms(stated.statement.lead)
+    if not series and not any(map(str.isdigit, stated.frame - lead)):
+        series = [term for term in lead if term.isdigit()]
     theirs = [term for term in given.name if term.isdigit()] or [term for term in given.frame if term.isdigit()]
     if series and theirs and set(series).isdisjoint(theirs):
         return Conflict("entity", f"the {' and '.join(sorted(theirs))} notes")
@@ -127,7 +129,9 @@ def value_conflict(stated: Fact, given: Fact, same: SameValue, facts: SourceFact
         theirs = given.direction if given.is_change else -1 if given.is_negative else 0 if given.figure.bracketed else 1
         if stated.is_change and theirs < 0 < stated.direction:
             return Conflict("direction")
-        is_stated_negative = stated.is_negative or stated.sign < 0 or stated.figure.bracketed
+        is_stated_negative = (
+            stated.is_negative or stated.figure.bracketed or (stated.sign < 0 and "rate" not in stated.name)
+        )
         if not stated.is_change and not given.is_change and theirs * (-1 if is_stated_negative else 1) < 0:
             return (
                 None if stated.figure.bracketed or given.sign == (-1 if is_stated_negative else 0) else Conflict("sign")

@@ -174,13 +174,16 @@ class _InSource:
             if rules.in_period(stated, given, facts) is False or rules.label_conflict(stated, given, facts):
                 continue
             theirs = match.statement if match and match.source is given.source else None
-            is_beside = theirs is not None and given in facts.beside(match or given)
+            is_flattened = given.is_alone and not given.is_cell  # A whole table may have run into one sentence.
+            is_beside = theirs is not None and not is_flattened and given in facts.beside(match or given)
             sizes = abs(figure.value), abs(given.value)
             odds = Odds(
                 rival=1.0,
                 rival_in_prose=float(not given.is_cell),
                 rival_in_sentence=float(is_beside),
-                rival_in_table=float(theirs is not None and not is_beside and theirs.block == given.statement.block),
+                rival_in_table=float(
+                    theirs is not None and not (is_beside or is_flattened) and theirs.block == given.statement.block
+                ),
                 rival_stated=float(any(_is_plainly(each, given) for each in (*claim.companions, *claim.neighbours))),
                 rival_distance=min(abs(math.log(sizes[0] / sizes[1])), 4.0) if all(sizes) and figure.is_quantity else 0,
             )

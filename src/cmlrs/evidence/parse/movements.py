@@ -26,7 +26,10 @@ SLACK = rf"(?:\s+(?:{_HEDGE}|by|of|was|is|\w+ly|y/y|yoy|year[\s-]o(?:ver|n)[\s-]
 _MOVED_BY = re.compile(
     rf"(?i)\b(?<!made )(?<!make )(?<!makes )(?<!making )(?<!adds )({_MOVE}|added|lost|gave up){SLACK}"
 )
-_MOVED_TO = re.compile(rf"(?i)\b({_MOVE})(?<!\bup)(?<!\boff)\b(?:\s+(?:\w+ly|back|y/y|again|up|down))*\s+to{SLACK}")
+_MOVED_TO = re.compile(
+    rf"(?i)\b({_MOVE})(?<!\bup)(?<!\boff)\b"
+    rf"(?:\s+(?:\w+ly|back|y/y|again|up|down|year[ -]o\w+[ -]year|\w+ points?))*,?\s+to{SLACK}"
+)
 MOVE_AFTER = re.compile(
     r"(?i)\)?\s+(?:(?!in |of |to |and |or |the |a |with |on |from |due )[\w/-]+\s+){0,2}?"
     r"(increase|rise|raise|growth|higher|decrease|decline|drop|fall|lower|reduction|improvement|change|cagr)\b"
@@ -42,7 +45,7 @@ _Y_ON_Y = re.compile(r"(?i)\s*(?:y/y|yoy|q/q|qoq|year[\s-]o(?:ver|n)[\s-]year)\b
 EARLIER = re.compile(
     r"(?i)(?:(?<!range )(?<!ranged )(?<!ranges )(?<!ranging )\b(from)|\b(?:versus|vs\.?|against"
     r"|compare[sd]? (?:to|with)|following))"
-    rf"(?:\s+(?:{_HEDGE}|the|net|loss|income|of|negative|positive))*[\s~(+]*\Z"
+    rf"(?:\s+(?:{_HEDGE}|the|net|loss|income|of|negative|positive|inflow|outflow|gain|profit|deficit))*[\s~(+]*\Z"
 )
 _UP_FROM = re.compile(rf"(?i)\b({_MOVE})(?:\s+\w+ly)?\s+from{SLACK}")
 LEVEL = re.compile(rf"(?i)\b(?:to|at|reaching|to reach)(?:\s+(?:record|new))*{SLACK}")
@@ -63,6 +66,7 @@ _NO_CHANGE = re.compile(r"\b(?:of|from|at|to|between|was|is|were|are|or)\s+(?:\w
 _BY = re.compile(rf"\bby{SLACK}")
 _PREMIUM_OF = re.compile(rf"\bpremium{SLACK}")
 _A_LOSS = re.compile(r"(?i)\b(?:loss|losses|deficit|outflow|burn|used|negative|cost|expense)")
+_UNWELCOME = re.compile(r"(?i)combined ratio|efficiency ratio|leverage|churn|delinquen")
 _WELCOME = stems(vocabulary.WELCOME)
 _COMES_TO = ("amounted to", "came to", "stood at")
 
@@ -102,8 +106,9 @@ def read(figure: Figure, before: str, gap: str, next_gap: str, subject: str) -> 
 
 def _way(word: str, subject: str) -> int:
     word = word.lower()
-    is_welcome = word in _BETTER and not _WELCOME.isdisjoint(terms(subject)) and not _A_LOSS.search(subject)
-    return _BETTER[word] if is_welcome else _MOVES.get(word, 0)
+    if word not in _BETTER or _A_LOSS.search(subject):
+        return _MOVES.get(word, 0)
+    return -_BETTER[word] if _UNWELCOME.search(subject) else _BETTER[word] * (not _WELCOME.isdisjoint(terms(subject)))
 
 
 def up_from(gap: str, subject: str) -> int | None:

@@ -10,7 +10,7 @@ from cmlrs.evidence.parse.dating import Dating
 from cmlrs.evidence.parse.figures import Figure, gaps_around
 from cmlrs.evidence.parse.movements import CHANGE_NAMED, EARLIER, LEVEL, MOVE_AFTER, SLACK, VERB
 from cmlrs.evidence.parse.periods import Period, PeriodMention
-from cmlrs.evidence.parse.words import terms
+from cmlrs.evidence.parse.words import LIGHT, terms
 
 # How a figure hangs on the one before it: "up 5% to $4m", "$4m, against $3m", "$4m, or 5%", "$4m and $3m".
 Link = Literal["", "level", "earlier", "restated", "listed"]
@@ -50,6 +50,7 @@ _REMARK = re.compile(
     r"|and (?:also|the rest|the remainder))\b"
 )
 _PREPOSITION = re.compile(r"(?<=[a-z]) (?:into|on|in|for|after|before|without|including|of)\b")
+_ARTICLE = re.compile(r"\ban? \Z")  # "on a 0.7% return on assets"
 _AND = re.compile(r"\band\b")
 _ASIDE = re.compile(r" {0,3}\((?:[A-Za-z“\"][A-Za-z“”\" &/-]{2,50})\)")
 _RESTATED = re.compile(rf"(?i)(?:\bor|\(|equal to|representing|equivalent to|which is|i\.e\.,?){SLACK}")
@@ -211,9 +212,16 @@ def _phrase(
     is_bare = not terms(before) and (
         not terms(after) or not (_NAMES_IT.match(after) or _IS.match(after)) or bool(share_of)
     )
-    if previous and (link in ("level", "listed") or is_bare or (link and not terms(after) and len(terms(before)) < 2)):
+    is_own_thing = (
+        figure.kind != "multiple" and _ARTICLE.search(gap) and terms(after) - LIGHT and not (share_of or is_change)
+    )
+    if (
+        previous
+        and not is_own_thing
+        and (link in ("level", "listed") or is_bare or (link and not terms(after) and len(terms(before)) < 2))
+    ):
         subject = f"{_without_share(previous)} {subject}"
-        if link in ("listed", "earlier") and figure.kind == last.kind and not (is_change or direction):
+        if link in ("listed", "earlier") and figure.kind == last.kind and not (is_change or direction or share_of):
             is_change, share_of = previous.is_change, share_of or previous.share_of
             direction = previous.direction if link == "listed" and is_change else 0
         elif (

@@ -21,7 +21,7 @@ decrease decreased decreases decreasing fell fall falls falling fallen decline d
 dropped drop dropping slipped shrank shrunk contracted contraction reduction reduced narrowed slid dipped compressed
 eased plunged tumbled sank off cut softened trimmed lowered slumped plummeted shrink shrinks slips drops dips easing
 """)
-# These say up or down only of a line item that is in `WELCOME`. An improved cost ratio is a lower one.
+# These say up or down only of some line items, such as those in `WELCOME`. Improved leverage is lower.
 BETTER = word_set("improved improve improves improving improvement recovered strengthened")
 WORSE = word_set("worsened deteriorated weakened eroded")
 WELCOME = "revenue income margin ebitda ocf freecf retention utilization occupancy liquidity backlog return"
