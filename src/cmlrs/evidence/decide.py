@@ -134,7 +134,8 @@ def _by_sources(evidence: "Evidence") -> Decision:
     right = rival.fact if rival and _is_plain(rival) else None
     if best and _may_be_meant(evidence, best, is_rivalled=right is not None):
         return Decision("unclear", best.fact, best)
-    if best and (best.odds.rarity >= BY_CHANCE or best.strength >= FOUND - CLEARLY_BETTER):
+    is_rare = best is not None and best.odds.rarity >= BY_CHANCE and (best.odds.exact or evidence.digits > 2)
+    if best and (is_rare or best.strength >= FOUND - CLEARLY_BETTER):
         return Decision("line-item", right or best.fact, best)
     if right:
         return Decision(_slip(evidence, [right.figure.printed * scale for scale in right.scales]), right)
@@ -147,6 +148,8 @@ def _may_be_meant(evidence: "Evidence", match: "Candidate", is_rivalled: bool) -
     has_names = bool(evidence.claim.fact.name and match.fact.name)
     is_unrelated = has_names and not features.named + features.framed + features.covered_nearby + features.companions
     if is_unrelated and (features.other_item or is_loose) and (is_loose or not features.titled):
+        return False
+    if is_rivalled and (_differs(match) or features.ceiling) and _lead(evidence, match) < FOUND:
         return False
     return _lead(evidence, match) >= (OUTDONE if is_rivalled else DISPROVED)
 
@@ -164,7 +167,15 @@ def _lead(evidence: "Evidence", match: "Candidate") -> float:
     claim, has_scale = evidence.claim, match.same is not None and match.same.has_scale
     if claim.fact.is_when or (claim.in_working and has_scale and match.odds.rarity >= BY_CHANCE):
         return max(match.strength, FOUND)
-    return match.strength - (max(rival.strength, 0.0) if (rival := evidence.rival) else 0.0)
+    lead = match.strength - (max(rival.strength, 0.0) if (rival := evidence.rival) else 0.0)
+    return min(lead, FOUND - 1) if _differs(match) else lead
+
+
+def _differs(match: "Candidate") -> bool:
+    """Whether a word makes it another line item, however well the rest agree: "expense" for "income", "deferred"."""
+    features = match.features
+    is_other_row = match.fact.is_cell and (features.opposite or features.modified or features.ceiling)
+    return bool(is_other_row or features.not_adjusted or features.not_net) and not features.companions
 
 
 def _is_meant(evidence: "Evidence", broken: "Candidate", clean: "list[Candidate]") -> bool:

@@ -85,10 +85,13 @@ def _amounts(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
 def _sums(stated: Fact, nearby: Nearby) -> Iterator[Value | None]:
     """Of all the others in its sentence, or with a word that says so, in its paragraph."""
     figure, text = stated.figure, nearby.text
+    sizes = [each._replace(number=abs(each.number)) for each in nearby.sentence if each.kind == figure.kind]
     own, alike = (_levels(some, figure.kind) for some in (nearby.sentence, nearby.paragraph))
     for group in (own, alike) if _SUM.search(text) or _MEAN.search(text) else (own,):
         if len(group) > 1 and (_pairs(group[:2]) or all(abs(each.number) > figure.step for each in group)):
             yield values.mean(group) if _MEAN.search(stated.wording) else values.total(group)
+    if len(sizes) > 1 and _SUM.search(stated.wording):  # as they are written, whatever their signs in the source
+        yield values.total(sizes)
 
 
 def _products(nearby: Nearby) -> Iterator[Value | None]:

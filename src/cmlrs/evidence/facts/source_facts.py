@@ -140,16 +140,18 @@ class SourceFacts:
         return self._over_time[fact.figure.start]
 
     def _same_item(self, fact: Fact) -> list[Fact]:
-        return [
+        alike = [
             other
             for other in self.beside(fact)
             if other.is_change == fact.is_change
             and other.figure.is_quantity
             and (other.kinds[0] == "percent") == (fact.kinds[0] == "percent")
-            and (
-                _column(other) == _column(fact) if fact.is_cell else other.name == fact.name or other.link == "earlier"
-            )
         ]
+        if not fact.is_cell:
+            return [other for other in alike if other.name == fact.name or other.link == "earlier"]
+        # With one cell for each period, a heading that stands over only some of them tells none apart.
+        is_by_period = len({other.period for other in alike if other.period.year}) == len(alike)
+        return alike if is_by_period else [other for other in alike if _column(other) == _column(fact)]
 
     def in_column(self, fact: Fact, reach: int = 40) -> Iterator[Fact]:
         """The other cells of its column, from the top."""

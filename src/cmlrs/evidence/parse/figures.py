@@ -55,7 +55,7 @@ _BEFORE = re.compile(
     (?:(?P<hedge>[~≈<>])\s?)?
     (?P<outer>\(\s?)?
     (?P<minus>(?<![\w%).,])[-−–](?!\())?
-    (?:(?=[A-Zk$€£¥₹₩₪])(?<![A-Za-z])(?<![A-Z]{{3}}/)  # not the second half of SEK/EUR
+    (?:(?=[A-Zk$€£¥₹₩₪])(?:(?<![A-Za-z])|(?<=[a-z]{{2}})(?=[$€£]))(?<![A-Z]{{3}}/)  # not the second half of SEK/EUR
         (?P<mega>[MT](?=[A-Z]{{3}}))?(?P<currency>{units.SYMBOL})(?:\ ?\$)?\s{{0,12}})?
     (?P<inner>\(\s?)?
     (?P<late>(?<![\w%).,])[-−–]|(?<=[A-Z]{{3}})-)?

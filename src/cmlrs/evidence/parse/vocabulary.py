@@ -235,7 +235,7 @@ costof cogs deferred accrued adjusted comprehensive accumulated noncontrolling u
 comparable forma discontinued
 """
 # These do so only in a figure's own row or phrase. As a parent row, "Current assets" merely groups the rest.
-OWN_MODIFIERS = "other current reverse originally opening"
+OWN_MODIFIERS = "other current reverse originally"
 # Two words of one line name different things.
 OPPOSITES = (
     "current noncurrent",
