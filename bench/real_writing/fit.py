@@ -34,7 +34,7 @@ START = np.array(
         constant=-2.5, named=2.8, framed=2.2, titled=1.8, amount=1.0, missing=-0.5, close=0.3, elsewhere=-0.5,
         in_prose=0.2, covered=1.6, covered_nearby=0.9, nearby=1.6, row_unsaid=-1.0, frame_unsaid=-0.4, other_item=-1.5,
         their_item=-1.0, segment_missing=-0.5, segment_unsaid=-0.5, modified=-1.8, ceiling=-1.1, opposite=-1.8,
-        not_adjusted=-2.0, not_net=-1.5, out_of_date=-2.0,
+        modified_above=-1.5, opposite_above=-1.0, not_adjusted=-2.0, not_net=-1.5, out_of_date=-2.0,
         same_basis=0.3, basis_unsaid=-0.5, not_a_change=-2.0, not_a_level=-2.0, main_statement=0.3, same_period=0.2,
         other_period=-1.5, companions=3.0, neighbours=0.3, cited=1.0,
     )

@@ -4,7 +4,7 @@ import pytest
 
 from bench.real_writing import measures, sets, shares
 
-QUICK_DRAFTS = ("apple", "buckle", "cme-earnings", "borgwarner")
+QUICK_DRAFTS = ("apple-earnings", "buckle", "cme-earnings", "borgwarner")
 
 
 def percentages(trials):

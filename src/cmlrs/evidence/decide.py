@@ -157,8 +157,10 @@ def _may_be_meant(evidence: "Evidence", match: "Candidate", is_rivalled: bool) -
 def _is_plain(rival: "Candidate") -> bool:
     """Whether a fact with another value is so plainly the one meant that it may be given as the right figure."""
     features = rival.features
-    has_our_words = features.named + features.framed + features.titled >= MOSTLY
-    is_no_more = features.covered + features.covered_nearby >= MOSTLY or (features.in_prose and features.amount > 0.5)
+    has_our_words = features.named + features.framed + features.titled >= MOSTLY and features.amount > 0
+    is_no_more = features.covered + features.covered_nearby >= MOSTLY or (
+        features.in_prose and max(features.amount, features.close) > 0.5
+    )
     return has_our_words and bool(is_no_more) and not rival.odds.rival_stated and rival.score >= CLEARLY_BETTER
 
 

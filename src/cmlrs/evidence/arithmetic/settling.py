@@ -146,7 +146,9 @@ class Calculator:
             return
         anchors = list(islice(self._operands.anchors(each, is_strict=True), _MOST_ANCHORS))
         readings = [value for value in named.changes_in_rows(each.claim, anchors) if value.as_kind(stated.figure)]
-        if readings:
+        # The source's own percentage may be from unrounded figures.
+        is_its_own = each.is_settled and any(_is_a_step_off(value, stated.figure) for value in readings)
+        if readings and not is_its_own:
             each.computed = next((value for value in readings if value.fits(stated)), None)
             each.expected, each.is_anchored = readings[0], True
             each.reconsider()
@@ -294,6 +296,10 @@ def _distance(value: Value, figure: Figure) -> float:
     """How many times larger one is than the other."""
     sizes = abs(value.as_kind(figure)[0]), abs(figure.value)
     return max(sizes) / min(sizes) if min(sizes) else _FARTHEST
+
+
+def _is_a_step_off(value: Value, figure: Figure) -> bool:
+    return not value.has_size(figure) and abs(abs(value.as_kind(figure)[0]) - abs(figure.value)) < 0.6 * figure.step
 
 
 def _kind_of(each: Evidence) -> str:

@@ -121,6 +121,7 @@ _DESIGNATION = re.compile(r"\b(?i:(class|series|tranche|loan)) ([A-H](?:-\d\d?)?
 DESIGNATIONS = ("class", "series", "tranche", "loan")  # the families of qualifiers that tell securities apart
 _CEILING = re.compile(r"\b(?:up to|maximum|not exceed)\b")
 _UNITS_NOTE = re.compile(r"(?i)\([^()]*(?:thousands|millions|billions|unaudited)[^()]*\)")
+_OWNERS = re.compile(r"(?i) attributable to (?!(?:the )?(?:non|redeemable|minority))(?:(?!per |basic|diluted).)*")
 _DASH = re.compile(r"\s*[$€£]?\s*[—–-]{1,2}\s*%?\s*")
 _OFFERING = "total principal of the offering"
 _TOTAL, _MAXIMUM = stems("total"), stems("maximum")
@@ -161,8 +162,8 @@ def qualifiers_of(words: str) -> Qualifiers:
 
 @lru_cache(maxsize=8192)
 def row_terms(label: str) -> Terms:
-    """What a row is called, without such riders as "net of allowances of $5"."""
-    return terms(without_riders(label)) or terms(label)
+    """What a row is called, without such riders as "net of allowances of $5" or "attributable to Acme"."""
+    return terms(_OWNERS.sub("", without_riders(label))) or terms(label)
 
 
 @lru_cache(maxsize=4096)

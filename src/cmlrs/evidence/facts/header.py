@@ -9,10 +9,11 @@ from cmlrs.evidence.parse.periods import NO_PERIOD, Period, PeriodMention, perio
 from cmlrs.evidence.parse.statements import Statement
 
 _REACH = 600  # characters
+_LONGEST_DATELINE = 12  # words
 _VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|will|(?<![A-Z])[a-z]+ed(?<!ended)(?<!pared)(?<!dated))\b")
 _OWN_DATE = re.compile(
-    r"(?i)(?:\A\W*|[,.(|/—–·\n]\s*|\s-\s|\b(?:prepared|updated|written|dated|note|memo)(?: on| in)?:?\s+"
-    r"|(?:\A|[|,.])\W*(?:date|sent|as of):\s*)\Z"
+    r"(?i)(?:\A\W*|[,.(|/—–·\n]\s*|\s-\s|\b(?:prepared|updated|written|note|memo)(?: on| in)?:?\s+"
+    r"|(?:\A|[|,.])\W*(?:dated?|sent|as of):\s*)\Z"
 )
 _OF_AN_EVENT = re.compile(r"(?i)matur|\bdue\b|settle|expir|\bcall|clos(?:e|ing)|meeting|payable")
 _FULL_SENTENCE = re.compile(r"(?:\S+ ){6}\S+\.(?:\s|\Z)")
@@ -27,7 +28,7 @@ class Header(NamedTuple):
 def read_header(text: str, statements: Sequence[Statement], facts: Sequence[list[Fact]]) -> Header:
     """The header is the title and the lines under it, up to the first sentence, table or figure."""
     end, own_dates, periods = 0, set[int](), list[Period]()
-    is_memo = _FULL_SENTENCE.search(text) is not None
+    is_memo = bool(statements) and _FULL_SENTENCE.search(text, statements[0].line[1]) is not None
     for statement, own in zip(statements, facts, strict=True):
         words = text[statement.start : statement.end]
         is_first = statement.line == statements[0].line
@@ -46,7 +47,8 @@ def read_header(text: str, statements: Sequence[Statement], facts: Sequence[list
 
 
 def _is_sentence(words: str) -> bool:
-    return words.rstrip().endswith((".", ":")) and _VERB.search(words) is not None
+    is_long = words.rstrip().endswith(".") and len(words.split()) > _LONGEST_DATELINE
+    return is_long or (words.rstrip().endswith((".", ":")) and _VERB.search(words) is not None)
 
 
 def _reported(mentions: list[PeriodMention]) -> list[Period]:

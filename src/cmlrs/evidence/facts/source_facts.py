@@ -89,6 +89,7 @@ class SourceFacts:
         self.series: dict[object, list[list[Value]]] = {}  # kept here for `arithmetic.series`
         self.rows_by_pattern: dict[str, list[int]] = {}  # and for `arithmetic.line_items`
         self._over_time: dict[int, list[Fact]] = {}
+        self._words: dict[str, list[int]] = {}
         self._dates: dict[Day, list[int]] = {}
 
     @cached_property
@@ -285,8 +286,13 @@ class SourceFacts:
         for unit in units if figure.kind == "duration" else [max(figure.scale or 1.0, 1.0)]:
             number = round(abs(figure.value) / unit)
             if low <= number * unit <= high and (word := numerals.first_word(number)):
-                found += [at + 1 for at in source.find(f" {word} ")]
+                found += self._places_of_word(word)
         return found
+
+    def _places_of_word(self, word: str) -> list[int]:
+        if word not in self._words:
+            self._words[word] = [at + 1 for at in self.source.find(f" {word} ")]
+        return self._words[word]
 
     @cached_property
     def _numbers(self) -> tuple[list[float], list[list[int]]]:

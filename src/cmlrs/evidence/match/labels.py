@@ -14,6 +14,7 @@ _OPPOSED = frozenset().union(*_OPPOSITES)
 _EMPTY = stems("total net value margin rate ratio line one other")
 _LONGEST_BORROWED, _LONGEST_IN_PROSE = 2.0, 3.0  # Words of ours past this many need not be theirs too.
 _OWN_MODIFIERS, _OTHER = stems(vocabulary.OWN_MODIFIERS), stems("other")
+_COST_OF = stems("costof")  # The cost of a buyback is the buyback, but the cost of revenue is not revenue.
 _MAXIMUM, _RECONCILED = stems("maximum"), stems("reconciliation")
 _ADJUSTED, _NETTED = ("basis", "adjusted"), stems("netdebt netproceeds")
 _UNUSUAL = frozenset((_ADJUSTED, ("dilution", "basic"), ("currency", "in constant currency")))
@@ -84,7 +85,8 @@ class Label:
         )
         # A standard line item is what it is under any parent row, as is any row of a reconciliation.
         # In prose, "other" is rarely part of a name.
-        marks = (theirs if theirs & LINE_ITEMS or _RECONCILED & label else label) & _MODIFIERS | theirs & _OWN_MODIFIERS
+        marks = theirs & (_MODIFIERS | _OWN_MODIFIERS) - (NO_TERMS if "revenu" in name else _COST_OF)
+        above = NO_TERMS if theirs & LINE_ITEMS or _RECONCILED & label else (label - theirs) & _MODIFIERS
         lacks = (name & _MODIFIERS) - (whole if given.is_cell else theirs | title) if not self.is_borrowed else None
         is_modified = marks - self._said - (NO_TERMS if given.is_cell else _OTHER) or lacks
         parts = self._facts.segments_in(label) or self._facts.segments_in(terms(given.statement.heading))
@@ -107,8 +109,10 @@ class Label:
             segment_missing=float(bool(self._segments) and all(each[0] not in whole for each in self._segments)),
             segment_unsaid=float(0 < len(parts) < 3 and all(each[0] not in self._said for each in parts)),
             modified=float(bool(is_modified)),
+            modified_above=float(bool(above - self._said)),
             ceiling=float(bool(theirs & _MAXIMUM - self._said)),
-            opposite=float(not _OPPOSED.isdisjoint(name) and not self.is_borrowed and are_opposed(name, label)),
+            opposite=float(not _OPPOSED.isdisjoint(name) and not self.is_borrowed and are_opposed(name, theirs)),
+            opposite_above=float(bool(scope) and not self.is_borrowed and are_opposed(name, label)),
             not_adjusted=float(
                 _ADJUSTED in self._qualifiers and _ADJUSTED not in given.qualifiers and "adjust" not in frame
             ),

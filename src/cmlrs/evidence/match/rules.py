@@ -12,7 +12,7 @@ from cmlrs.evidence.parse.rounding import bounds, is_exact, same_date_or_code
 from cmlrs.evidence.parse.units import same_currency
 from cmlrs.evidence.parse.words import stems, terms
 
-_PER_SHARE = stems("pershare eps")
+_PER_SHARE, _OPENING = stems("pershare eps"), stems("opening")
 _REPORTS = re.compile(r"(?i:\bas (?:of|at)\b|\bended\b)|\b[Aa]t [A-Z]")
 _EVENT = re.compile(r"\b(?:issued|acquired|entered|completed|authorized|approved|announced|agreed|due|matur\w+|will)\b")
 _OTHER_SCALES = tuple(1000.0**power for power in (-1, 1, -2, 2, -3, 3))
@@ -207,7 +207,10 @@ def earlier_than(given: Fact, base: Period | None, facts: SourceFacts) -> list[F
 
 def in_period(stated: Fact, given: Fact, facts: SourceFacts) -> bool | None:
     """Whether a fact is for the period that a draft states or inherits. It is `None` where that is not shown."""
-    answers = [_is_for(period, stated, given, facts) for period in stated.inherited or (stated.period,)]
+    periods = stated.inherited or (stated.period,)
+    if stated.period.year and stated.name >= _OPENING:  # The start of a year is the end of the one before.
+        periods = (*periods, Period(stated.period.year - 1, is_fiscal=stated.period.is_fiscal))
+    answers = [_is_for(period, stated, given, facts) for period in periods]
     return True if True in answers else None if None in answers else False
 
 

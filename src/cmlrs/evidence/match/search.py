@@ -17,14 +17,16 @@ from cmlrs.evidence.match.rules import Conflict, SameValue
 from cmlrs.evidence.match.weights import Features, Odds
 from cmlrs.evidence.parse.figures import Figure
 from cmlrs.evidence.parse.rounding import exactly, significant_step
+from cmlrs.evidence.parse.statements import Statement
 from cmlrs.evidence.parse.units import same_currency
-from cmlrs.evidence.parse.words import Terms
+from cmlrs.evidence.parse.words import LIGHT, Terms
 from cmlrs.evidence.source import Passage, Source
 
 _MARKS = re.compile(r"(?:(?P<amount>.[$€£]|[$€£].)|..)[\d,.]+\)?(?P<percent> ?(?:%|percent|basis))?", re.DOTALL)
 _WIDEST_RIVAL = 50  # times. A figure that is further out is not what a writer had in mind.
 _FIRST_PLACES, _MOST_PLACES = 5, 20  # that are read for one value, when it stands in very many
 _BEYOND_DOUBT, _WORTH_SHOWING = 2.5, -1.0  # scores
+_LONGEST_ROW = 12  # figures
 _MOST_RIVALS, _CLOSE_BY = 4, 1200  # facts, and characters
 _DIGITS = re.compile(r"\d[\d,.]*\d|\d")
 _SHARE_ALIKE = 0.2  # of the numbers with the right digits, about this share has the right kind and scale too
@@ -165,7 +167,12 @@ class _InSource:
         claim, facts, label = self._claim, self._facts, self.label
         stated, figure, count = claim.fact, claim.fact.figure, 0
         alike = {each.figure.start: each for each in givens if each.is_change == stated.is_change and not each.is_when}
-        comparable = [each for each in alike.values() if _is_comparable(figure, each)]
+        has_word = label.name - LIGHT or label.name
+        comparable = [
+            each
+            for each in alike.values()
+            if not (has_word.isdisjoint(each.name) and has_word.isdisjoint(each.frame)) and _is_comparable(figure, each)
+        ]
         for score, given in sorted(zip(map(label.score, comparable), comparable, strict=True), key=_by_score):
             if score <= _WORTH_SHOWING or count == _MOST_RIVALS:
                 break
@@ -174,8 +181,9 @@ class _InSource:
             if rules.in_period(stated, given, facts) is False or rules.label_conflict(stated, given, facts):
                 continue
             theirs = match.statement if match and match.source is given.source else None
-            is_flattened = given.is_alone and not given.is_cell  # A whole table may have run into one sentence.
-            is_beside = theirs is not None and not is_flattened and given in facts.beside(match or given)
+            # A whole table may have run into one sentence.
+            is_flattened = given.is_alone and not given.is_cell and len(facts.beside(given)) > _LONGEST_ROW
+            is_beside = theirs is not None and not is_flattened and _together(theirs, given.statement)
             sizes = abs(figure.value), abs(given.value)
             odds = Odds(
                 rival=1.0,
@@ -218,6 +226,11 @@ class _InSource:
         """Where each neighbouring figure may stand, unless that is nearly anywhere."""
         places = map(self._facts.places_of, self._claim.neighbours)
         return [sorted(each) for each in places if len(each) <= _MOST_PLACES]
+
+
+def _together(one: Statement, other: Statement) -> bool:
+    """Whether the two are one sentence, or cells of one row."""
+    return one.line == other.line if one.in_table else one.start == other.start
 
 
 def _is_same_kind(stated: Figure, given: Fact) -> bool:

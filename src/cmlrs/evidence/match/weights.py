@@ -29,8 +29,10 @@ class Features(NamedTuple):
     segment_missing: float = 0.0  # ours names a segment or region that theirs does not
     segment_unsaid: float = 0.0  # theirs is of one that the draft does not name
     modified: float = 0.0  # one has a word such as "deferred" that the other lacks
+    modified_above: float = 0.0  # their parent row or column has one
     ceiling: float = 0.0  # theirs is a maximum, or "up to", and the draft does not say so
     opposite: float = 0.0  # such as "assets" against "liabilities"
+    opposite_above: float = 0.0  # the same, counting their parent row and column
     not_adjusted: float = 0.0  # ours is adjusted, and nothing around theirs says so
     not_net: float = 0.0  # ours is net debt or net proceeds, and theirs is not
     same_basis: float = 0.0  # both say the same of a qualifier, such as "diluted"
@@ -66,16 +68,16 @@ class Odds(NamedTuple):
 
 # fmt: off
 WEIGHTS = Features(
-    constant=-2.24, named=2.72, framed=1.71, titled=1.83, amount=0.69, missing=-0.06, close=1.08, elsewhere=-0.85,
-    in_prose=0.19, covered=1.43, covered_nearby=0.19, nearby=1.23, row_unsaid=-0.64, frame_unsaid=-0.36,
-    other_item=-0.11, their_item=-0.47, segment_missing=-0.98, segment_unsaid=-0.77, modified=-0.99, ceiling=-0.99,
-    opposite=-1.83, not_adjusted=-1.55, not_net=-1.67, same_basis=0.71, basis_unsaid=-0.73, not_a_change=-1.72,
-    not_a_level=-1.70, main_statement=0.61, same_period=0.51, other_period=-1.45, out_of_date=-2.05, companions=2.71,
-    neighbours=0.67, cited=1.30,
+    constant=-2.23, named=2.80, framed=1.62, titled=1.97, amount=0.54, missing=-0.02, close=0.99, elsewhere=-0.73,
+    in_prose=-0.05, covered=1.54, covered_nearby=0.07, nearby=1.18, row_unsaid=-0.65, frame_unsaid=-0.53,
+    other_item=-0.08, their_item=-0.49, segment_missing=-0.93, segment_unsaid=-0.80, modified=-0.76,
+    modified_above=-1.29, ceiling=-0.73, opposite=-1.68, opposite_above=-1.18, not_adjusted=-1.36, not_net=-1.92,
+    same_basis=0.69, basis_unsaid=-0.64, not_a_change=-1.75, not_a_level=-1.62, main_statement=0.59, same_period=0.58,
+    other_period=-1.36, out_of_date=-2.15, companions=2.68, neighbours=0.63, cited=1.35,
 )
 ODDS = Odds(
-    match=0.23, rarity=0.06, exact=0.29, other_kind=-0.23, result=-0.04, date=0.14, repeated=-0.99, rival=-0.97,
-    rival_in_prose=0.28, rival_in_sentence=1.00, rival_in_table=0.70, rival_stated=-1.16, rival_distance=-0.46,
+    match=0.20, rarity=0.08, exact=0.33, other_kind=-0.32, result=-0.07, date=0.07, repeated=-1.20, rival=-0.93,
+    rival_in_prose=0.33, rival_in_sentence=1.05, rival_in_table=0.69, rival_stated=-1.14, rival_distance=-0.46,
 )
 # fmt: on
 

@@ -59,8 +59,9 @@ _COMPARATIVE = re.compile(
     r"\)? (?:(above|more|premium|over(?= the (?:\S+ ){0,3}(?:clos|VWAP|average|price|unaffected)))"
     r"|below|less|fewer|discount)\b(?! (?:rate|factor|than \d))"
 )
-_EDGED = re.compile(rf"(?i)\b(?:edged|ticked|crept|moved|went|is|was|are|were|came|paid) (up|down) to{SLACK}")
-_UP_TO = re.compile(r"(?i)\b(?:is|was|are|were|paid) up to")
+_EDGED = re.compile(
+    rf"(?i)\b(?:edged|ticked|crept|moved|went|came|(?:is|was|are|were|paid)(?= down)) (up|down) to{SLACK}"
+)
 _TO_A_LEVEL = re.compile(rf"\s+(?:(?:y/y|yoy|on the year|from year[ -]end),?\s+)?to{SLACK}")
 _NO_CHANGE = re.compile(r"\b(?:of|from|at|to|between|was|is|were|are|or)\s+(?:\w+\s+)?\Z|\(\Z")
 _BY = re.compile(rf"\bby{SLACK}")
@@ -87,7 +88,7 @@ def read(figure: Figure, before: str, gap: str, next_gap: str, subject: str) -> 
         return True, _way(moved[1], subject)
     if figure.kind == "percent" and (moved := _MOVES_IT.search(end)):  # "grew revenue 8%"
         return True, _way(moved[1], subject)
-    if moved := _MOVED_TO.search(end) or (not _UP_TO.search(end) and _EDGED.search(end)):
+    if moved := _MOVED_TO.search(end) or _EDGED.search(end):
         return False, _way(moved[1], subject)
     if moved := MOVE_AFTER.match(next_gap):
         return True, _way(moved[1], subject)
@@ -143,9 +144,9 @@ def completed(phrases: list["Phrase"], figures: Sequence[Figure], gaps: list[str
             continue
         last = phrases[levels[-1]]
         if phrase.link == "earlier" and last.link != "earlier" and not terms(phrase.before):
-            way = up_from(gap, last.subject)  # "$4m, up from $3m"
-            is_from = way is not None or levels[-1] == place - 1
-            phrases[levels[-1]] = last._replace(direction=way or last.direction, start=place if is_from else None)
+            said = up_from(gap, last.subject)  # "$4m, up from $3m"
+            is_from = said is not None or levels[-1] == place - 1
+            phrases[levels[-1]] = last._replace(direction=said or last.direction, start=place if is_from else None)
         elif phrase.link == "level" and last.link == "earlier" and levels[-1] == place - 1:
             phrases[place] = phrase._replace(start=place - 1)  # "from $3m to $4m"
     return phrases

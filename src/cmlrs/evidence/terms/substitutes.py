@@ -26,6 +26,7 @@ from cmlrs.evidence.terms.slots import (
 
 _DIGITS = re.compile(r"\d+")
 _CANDIDATES = 6  # passages read for each way of seeking them
+_COPIED = 6  # words around it
 _MORE = 1.2  # times as much as the slot's own best passage, that another must share to be read
 _NEAR = 0.5  # the closeness of the terms by which a passage is sought
 _BESIDE = 0.7  # the closeness at which a figure is the word's own
@@ -52,6 +53,7 @@ def check_substitutes(
 ) -> Iterator[Finding]:
     """`figures` are the findings on the sentence's figures. `known` words, which are the request's own, are exempt."""
     slots = [each for each in asserted_slots(sentence, indexes) if not _is_exempt(sentence, each, figures, known)]
+    slots = [each for each in slots if not _is_copied(sentence, each, indexes)]
     anchors = [(index, other) for each in figures if slots for index in indexes if (other := index.passage_of(each))]
     for slot in slots:
         if finding := _check(sentence, slot, indexes, anchors):
@@ -62,6 +64,14 @@ def _is_exempt(sentence: Sentence, slot: Slot, figures: Sequence[Finding], known
     start, words = sentence.span(*slot[:2])[0], sentence.words[slot.first : slot.stop]
     is_taken = sentence.is_quoted(start) or any(each.start <= start < each.end for each in figures)
     return is_taken or not known.isdisjoint(slot.name.telling if slot.kind == NAME else words)
+
+
+def _is_copied(sentence: Sentence, slot: Slot, indexes: Sequence[SentenceIndex]) -> bool:
+    """Whether a source has it word for word, with the words around it."""
+    first = max(min(slot.first - _COPIED // 2, len(sentence.words) - _COPIED - slot.stop + slot.first), 0)
+    stop = min(first + _COPIED + slot.stop - slot.first, len(sentence.words))
+    written = sentence.written(first, stop)
+    return stop - first > _COPIED and any(written in index.source.text for index in indexes)
 
 
 def _passages(
