@@ -42,8 +42,9 @@ OUTDONE = -2.0  # the lead below which it is taken to be something else, if the 
 DISPROVED = -3.5  # the same if it does not
 CLEARLY_BETTER = 1.5  # by which one fact must be stronger to overrule another
 STRONG = 2.5  # the strength of a rival that a guessed formula cannot outweigh
-MOSTLY = 0.7  # of a label's words
+MOSTLY, WHOLLY = 0.7, 0.9  # of a label's words
 BY_CHANCE = 0.5  # the rarity below which a value with no label in common proves nothing
+_TOTAL = {"total"}
 _NOT_SHOWN = ("absent", "unclear")
 
 
@@ -77,7 +78,7 @@ def decide(evidence: "Evidence") -> Decision:
     if evidence.asked and (direct.cause in _NOT_SHOWN or evidence.figure.kind != "amount"):
         return Decision(shown=evidence.asked)
     if (value := evidence.computed) and not _rules_out(direct, evidence):
-        if evidence.is_guess and (rival := evidence.rival) and _is_plain(rival) and rival.strength >= STRONG:
+        if evidence.is_guess and (rival := evidence.rival) and _is_plain(evidence, rival) and rival.strength >= STRONG:
             return Decision("unclear", rival.fact, value=value)
         return Decision("own-rate" if value.own_rate else None, value.fact, value=value if value.is_worked else None)
     if evidence.is_own_rate:
@@ -101,9 +102,10 @@ def _by_expectation(evidence: "Evidence", value: "Value", direct: Decision) -> D
     cause = _slip(evidence, value.as_kind(stated.figure))
     if value.has_size(stated.figure):
         cause = "direction" if stated.is_change else "sign"
-    is_rare_match = direct.cause == "unclear" and direct.match is not None and direct.match.odds.rarity > 2 * BY_CHANCE
+    match = direct.match if direct.cause == "unclear" else None
+    is_telling = match and (match.odds.rarity > 2 * BY_CHANCE or (match.odds.exact and match.strength >= FOUND - 1))
     is_sharper = direct.cause in ("contradicted", "last-digit") and cause != "contradicted"
-    is_weak = direct.cause in (*_NOT_SHOWN, "line-item") and not is_rare_match
+    is_weak = direct.cause in (*_NOT_SHOWN, "line-item") and not is_telling
     return Decision(cause, value.fact, value=value) if is_sharper or is_weak else None
 
 
@@ -131,35 +133,50 @@ def _by_sources(evidence: "Evidence") -> Decision:
             return Decision("unclear", best.fact, best)
         return Decision(None if best.is_cited else "place", best.fact, best)
     rival = evidence.rival
-    right = rival.fact if rival and _is_plain(rival) else None
+    right = rival.fact if rival and _is_plain(evidence, rival) else None
     if best and _may_be_meant(evidence, best, is_rivalled=right is not None):
         return Decision("unclear", best.fact, best)
-    is_rare = best is not None and best.odds.rarity >= BY_CHANCE and (best.odds.exact or evidence.digits > 2)
-    if best and (is_rare or best.strength >= FOUND - CLEARLY_BETTER):
+    if best and _is_no_accident(evidence, best):
         return Decision("line-item", right or best.fact, best)
     if right:
         return Decision(_slip(evidence, [right.figure.printed * scale for scale in right.scales]), right)
     return Decision("absent", rival.fact if rival and rival.score >= CLEARLY_BETTER else None)
 
 
+def _is_no_accident(evidence: "Evidence", match: "Candidate") -> bool:
+    """Whether the source's having the value is worth telling the reader, although it is something else."""
+    odds = match.odds
+    is_rare = odds.rarity >= BY_CHANCE and (odds.exact or evidence.digits > 2) and not odds.other_kind
+    return bool(is_rare) or match.strength >= FOUND - CLEARLY_BETTER
+
+
 def _may_be_meant(evidence: "Evidence", match: "Candidate", is_rivalled: bool) -> bool:
     """Whether a match that is not clearly the same thing leaves the figure in doubt, and does not show it wrong."""
     features, is_loose = match.features, evidence.digits < 3 and not match.odds.exact
-    has_names = bool(evidence.claim.fact.name and match.fact.name)
+    has_names = bool(evidence.claim.fact.name) and (is_loose or bool(match.fact.name - _TOTAL))
     is_unrelated = has_names and not features.named + features.framed + features.covered_nearby + features.companions
     if is_unrelated and (features.other_item or is_loose) and (is_loose or not features.titled):
         return False
+    if features.companions and match.odds.exact and match.odds.rarity >= 2 * BY_CHANCE and not _is_beside(evidence):
+        return True
     if is_rivalled and (_differs(match) or features.ceiling) and _lead(evidence, match) < FOUND:
         return False
     return _lead(evidence, match) >= (OUTDONE if is_rivalled else DISPROVED)
 
 
-def _is_plain(rival: "Candidate") -> bool:
+def _is_beside(evidence: "Evidence") -> bool:
+    """Whether the rival stands in the match's own row or sentence."""
+    return evidence.rival is not None and bool(evidence.rival.odds.rival_in_sentence)
+
+
+def _is_plain(evidence: "Evidence", rival: "Candidate") -> bool:
     """Whether a fact with another value is so plainly the one meant that it may be given as the right figure."""
     features = rival.features
+    if evidence.claim.fact.share_of and not rival.fact.share_of and features.covered < WHOLLY:
+        return False  # A share of one thing is not any percentage with a word in common.
     has_our_words = features.named + features.framed + features.titled >= MOSTLY and features.amount > 0
     is_no_more = features.covered + features.covered_nearby >= MOSTLY or (
-        features.in_prose and max(features.amount, features.close) > 0.5
+        features.in_prose and max(features.amount, features.close) >= 0.5
     )
     return has_our_words and bool(is_no_more) and not rival.odds.rival_stated and rival.score >= CLEARLY_BETTER
 

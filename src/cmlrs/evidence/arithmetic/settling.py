@@ -21,7 +21,7 @@ from cmlrs.evidence.source import Source
 _WHOLLY = 0.9
 _ROUNDING = 0.15  # The logarithm of a figure is this far from that of its roughest rounding.
 _MOST_ANCHORS, _MOST_READINGS, _MOST_RESULTS = 4, 60, 60
-_FARTHEST = 1.5  # times. A result that is further out is of something else, and is not offered as a correction.
+_FARTHEST = 1.2  # times. A result that is further out is of something else, and is not offered as a correction.
 
 
 class Calculator:

@@ -104,7 +104,9 @@ def _named_by(topic: str, fact: Fact) -> Fact:
     if not topic or fact.name or fact.is_when or fact.statement.in_table:
         return fact
     wording = topic.strip(" -*:\n").rpartition(", ")[2]
-    return fact._replace(wording=wording, name=terms(wording))
+    name = terms(wording)
+    own = {term for term in fact.frame - name if term.isdigit()}  # Its own series of notes is not the lead's.
+    return fact._replace(wording=wording, name=frozenset(term for term in name if not (own and term.isdigit())) | own)
 
 
 def _completed(periods: Periods, outer: Periods) -> Periods:
