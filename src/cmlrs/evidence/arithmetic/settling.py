@@ -156,7 +156,7 @@ class Calculator:
     def _by_own_base(self, each: Evidence) -> None:
         """In "30% above the close of $50", the 30% is over that $50, wherever else 30% may stand."""
         stated, match = each.claim.fact, each.decision.match
-        if match and stated.is_change and stated.figure.kind == "percent" and not match.features.companions:
+        if match and stated.is_change and stated.figure.kind == "percent":
             base = self._operands.base(each)
             premiums = list(filter(None, beside.premiums(base, self._operands.nearby(each)))) if base else []
             if premiums and not any(value.fits(stated) for value in premiums):
