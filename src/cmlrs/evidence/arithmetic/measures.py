@@ -92,6 +92,9 @@ MEASURES = {
         "percent",
         "debt / (debt + equity)",
     ),
+    "debt_to_assets": _measure(
+        r"debt ?(?:/|to|-to-) ?(?:total )?asset", "multiple", "debt / assets", "liabilities / assets"
+    ),
     "debt_to_equity": _measure(
         r"debt ?(?:/|to|-to-) ?equity|gearing", "multiple", "debt / equity", "liabilities / equity", "net_debt / equity"
     ),

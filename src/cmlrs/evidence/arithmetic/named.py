@@ -108,20 +108,14 @@ class _Calculation:
         stated, lookup, words, figure = self.stated, self.lookup, self.words, self.stated.figure
         is_ratio = figure.kind in _RATIOS or (figure.kind == "number" and not figure.scale and figure.step < 1)
         own = _SHARE_OF.sub("", words)
-        if (
-            is_ratio
-            and measure_named(
-                own.removesuffix(stated.share_of.strip()) if figure.kind == "multiple" else words, _RATIOS
-            )
-            and stated.share_of
-        ):
+        measured = own.removesuffix(stated.share_of.strip()) if figure.kind == "multiple" else words
+        if is_ratio and measure_named(measured, _RATIOS):
             return lookup.named(words, _RATIOS)
         if stated.share_of and not (stated.is_change and terms(stated.share_of) <= terms(own)):
             own = own.replace(f"of {stated.share_of.strip()}", "").removesuffix(stated.share_of.strip())
             parts = [*anchored, *self._amounts(own), *self._of_segment(stated.share_of, own)]
-            return self._shares(parts, stated.share_of)
-        if is_ratio and measure_named(words, _RATIOS):
-            return lookup.named(words, _RATIOS)
+            rates = [each for each in lookup.rows(terms(own)) if each[0].kind == "percent"]
+            return [*self._shares(parts, stated.share_of), *rates[:1]]
         if is_ratio and not stated.is_change and (over := _OVER.search(words)):
             top, bottom = filter(None, over.groups())
             return self._shares(self._amounts(top), bottom)
@@ -251,7 +245,11 @@ class _Calculation:
 
     def changes(self, series: Series, anchor: Fact | None) -> Iterator[Value]:
         figure = self.stated.figure
-        news = [value for value in series if value.fact is anchor] if anchor else self._in_period(series)
+        news = (
+            [value for value in series if value.fact and value.fact.span == anchor.span]
+            if anchor
+            else self._in_period(series)
+        )
         is_compound = figure.kind == "percent" and not _COMPOUND.isdisjoint(self.stated.frame)
         for new in news:
             oldest = min(series, key=lambda each: each.end or 0)

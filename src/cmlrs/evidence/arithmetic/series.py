@@ -55,7 +55,16 @@ def measure_named(words: str, kinds: Sequence[str]) -> tuple[str, str] | None:
 
 
 def of_row(fact: Fact, facts: SourceFacts) -> Series:
-    return [values.of_fact(each, facts.calendar.end_of(each.period)) for each in facts.over_time(fact)]
+    """Of two cells for one period the second is a change or a share, and a scale over one column is the whole row's."""
+    row = facts.over_time(fact)
+    if fact.is_cell:
+        cells = [each for each in row if each.is_cell]
+        first = {(facts.calendar.end_of(each.period), each.period.months): each for each in reversed(cells)}
+        row = [each for each in cells if each is fact or not each.period.year or each in first.values()]
+        declared = {each.scales for each in row if len(each.scales) == 1}
+        if len(declared) == 1 and (scales := min(declared))[0] in fact.scales:
+            row = [each if each.scales[0] == scales[0] else each._replace(scales=scales) for each in row]
+    return [values.of_fact(each, facts.calendar.end_of(each.period)) for each in row]
 
 
 def combined(operator: str, lefts: list[Series], rights: list[Series], kind: str | None = None) -> list[Series]:
