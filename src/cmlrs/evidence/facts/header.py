@@ -16,7 +16,7 @@ _OWN_DATE = re.compile(
     r"|(?:\A|[|,.])\W*(?:dated?|sent|as of):\s*)\Z"
 )
 _OF_AN_EVENT = re.compile(r"(?i)matur|\bdue\b|settle|expir|\bcall|clos(?:e|ing)|meeting|payable")
-_FULL_SENTENCE = re.compile(r"(?:\S+ ){6}\S+\.(?:\s|\Z)")
+_FULL_SENTENCE = re.compile(r"(?<!\S)(?:\S++ ){6}\S{1,40}\.(?:\s|\Z)")
 
 
 class Header(NamedTuple):

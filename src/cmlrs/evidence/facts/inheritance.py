@@ -30,6 +30,7 @@ _MATURITY = re.compile(r"(?i)matur|\bdue\b|tranche|notes|bond")
 _COUPON = re.compile(r"(?i:coupon)")
 _SERIES = re.compile(r"(?:[A-Z][a-z]{2,8}\.? (?:\d\d?, )?)?(20\d\d)")
 _FIGURES_OF_A_MEMO = 8  # An undated memo is about the latest period, but a lone sentence may be about any.
+_LONGEST_PARAGRAPH = 1000  # characters
 _OPENING = 24  # characters in which a period dates its whole sentence
 _LONGEST_LABEL = 40  # characters before a colon, or in a line that only leads into others
 
@@ -40,9 +41,9 @@ def with_series(fact: Fact, text: str) -> Fact:
     if any(map(str.isdigit, fact.name)):
         return fact
     if statement.in_table:
-        heading_row = text[statement.block[0] : statement.block[1]].partition("\n")[0]
-        year = _SERIES.fullmatch(statement.row) if _COUPON.search(heading_row) else None
-        return fact._replace(name=fact.name | {year[1]}) if year else fact
+        year, top = _SERIES.fullmatch(statement.row), statement.block[0]
+        is_tranche = year and _COUPON.search(text, top, text.find("\n", top))
+        return fact._replace(name=fact.name | {year[1]}) if year and is_tranche else fact
     label, colon, _ = text[statement.line[0] : statement.line[0] + _LONGEST_LABEL].partition(":")
     return fact._replace(name=fact.name.union(series_years(label).values())) if colon and "20" in label else fact
 
@@ -132,7 +133,8 @@ def _inherit(fact: Fact, beside: list[Fact], outer: Periods, text: str, timing: 
         lengths = {other.period.months for other in beside} - {0} or {period.months for period in outer}
         periods = tuple(own._replace(months=own.months or months) for months in sorted(lengths))
         return fact._replace(inherited=periods, timing="earlier")
-    if _LOOKS_ELSEWHERE.search(words) or _LOOKS_AHEAD.search(text, statement.line[0], fact.figure.start):
+    paragraph = max(statement.line[0], fact.figure.start - _LONGEST_PARAGRAPH)
+    if _LOOKS_ELSEWHERE.search(words) or _LOOKS_AHEAD.search(text, paragraph, fact.figure.start):
         return fact
     if own.quarter and any(period.year and period.quarter not in (0, own.quarter) for period in outer):
         return fact  # Another quarter than the memo's may be of another year.
