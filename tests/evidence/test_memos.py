@@ -127,6 +127,22 @@ def test_a_figure_that_the_source_has_for_something_else_never_passes(sentence):
     assert marked(MEMO + sentence, ANNUAL).is_open
 
 
+def test_a_title_may_name_its_quarter_by_the_month():
+    source = document(
+        "|  | Three Months Ended June 30, 2025 | Six Months Ended June 30, 2025 |\n"
+        "| Net income | $612,480 | $1,781,915 |"
+    )
+    assert marked("# The June 2025 quarter\n\nNet income came to «$1.78m».", source).cause == "period"
+
+
+def test_two_figures_that_round_alike_show_no_direction():
+    source = document(
+        "Research costs were $1.4 million in 2024, compared to $1.4 million in 2023.\n\n"
+        "|  | 2024 | 2023 |\n| Research costs | $1,391,250 | $1,437,800 |"
+    )
+    assert marked("Research costs rose to «$1.4m» in 2024.", source).cause == "direction"
+
+
 def test_a_lone_undated_sentence_may_be_about_any_period():
     assert marked("Net income was «$431m».", ANNUAL).status == "found"
 

@@ -16,6 +16,7 @@ _OWN_DATE = re.compile(
     r"|(?:\A|[|,.])\W*(?:dated?|sent|as of):\s*)\Z"
 )
 _OF_AN_EVENT = re.compile(r"(?i)matur|\bdue\b|settle|expir|\bcall|clos(?:e|ing)|meeting|payable")
+_MONTH_QUARTER = re.compile(r"\b[A-Z][a-z]+(?: 20\d\d)? [Qq]uarter\b")  # "the June 2025 quarter"
 _FULL_SENTENCE = re.compile(r"(?<!\S)(?:\S++ ){6}\S{1,40}\.(?:\s|\Z)")
 
 
@@ -42,7 +43,7 @@ def read_header(text: str, statements: Sequence[Statement], facts: Sequence[list
             is_any = is_first and statement.is_heading
             own_dates.update(at for at in dates if is_any or _OWN_DATE.search(text[statement.start : at]))
         end = statement.end
-        periods += _reported(periods_in(words))
+        periods += _reported(periods_in(words)) or [Period(months=3)] * bool(_MONTH_QUARTER.search(words))
     return Header(end, frozenset(own_dates), _joined(periods))
 
 

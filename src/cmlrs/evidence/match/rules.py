@@ -147,7 +147,8 @@ def shows(rule: str, stated: Fact, given: Fact) -> bool:
     if facts is None or rule not in ("direction", "period", "qualifier", "entity"):
         return True
     if rule == "direction":
-        return bool(given.direction or (not stated.is_change and earlier_than(given, stated.base, facts)))
+        starts = () if stated.is_change else earlier_than(given, stated.base, facts)
+        return bool(given.direction) or any(start.value != given.value for start in starts)  # Rounding may hide it.
     if rule == "period":
         return bool(in_period(stated, given, facts)) or (not given.is_cell and len(facts.over_time(given)) > 1)
     series = {term for term in stated.name if term.isdigit()} if rule == "entity" else set()
