@@ -125,8 +125,10 @@ def _by_sources(evidence: "Evidence") -> Decision:
         if each.conflict and _is_meant(evidence, each, clean):
             is_assumed = each.conflict.cause == "period" and evidence.claim.fact.is_undated
             return Decision("unclear" if is_assumed else each.conflict.cause, each.fact, each)
-    best = max(clean, key=lambda each: (each.is_cited and _lead(evidence, each) >= FOUND, each.strength), default=None)
+    best = max(clean, key=lambda each: (_lead(evidence, each) >= FOUND, each.strength), default=None)
     if best and _lead(evidence, best) >= FOUND:
+        # Once the value is shown to be right, the cited place need only have it under a fair label.
+        best = next((each for each in clean if each.is_cited and each.strength >= FOUND and not _differs(each)), best)
         if best.same and best.same.omitted and not evidence.may_omit(best.same.omitted):
             return Decision("unclear" if evidence.digits > 3 and not evidence.noted_scale else "scale", best.fact, best)
         if best.same and best.same.is_other_scale:

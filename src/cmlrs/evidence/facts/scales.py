@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import product
 from weakref import WeakKeyDictionary
 
-from cmlrs.evidence.parse.layout import Layout, Table
+from cmlrs.evidence.parse.layout import Layout, TextTable
 from cmlrs.evidence.parse.statements import Statement
 from cmlrs.evidence.parse.units import SCALES, declared_units, noted_units
 from cmlrs.evidence.source import Source
@@ -67,7 +67,7 @@ class Scales:
             self._tables[cell.block[0]] = self._inferred(self._layout.table_of(cell))
         return self._tables[cell.block[0]]
 
-    def _inferred(self, table: Table) -> tuple[float, ...]:
+    def _inferred(self, table: TextTable) -> tuple[float, ...]:
         start, end = table.span
         cells = [
             found[1]

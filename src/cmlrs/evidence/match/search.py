@@ -167,6 +167,8 @@ class _InSource:
         claim, facts, label = self._claim, self._facts, self.label
         stated, figure, count = claim.fact, claim.fact.figure, 0
         alike = {each.figure.start: each for each in givens if each.is_change == stated.is_change and not each.is_when}
+        # Against a row for the very year that the draft names, a sentence with no year is no rival.
+        needs_date = bool(stated.period.year and match and match.is_cell and match.period.year == stated.period.year)
         has_word = label.name - LIGHT or label.name
         comparable = [
             each
@@ -178,7 +180,8 @@ class _InSource:
                 break
             if rules.same_value(figure, given) or rules.is_rounding_of(given, figure):
                 continue
-            if rules.in_period(stated, given, facts) is False or rules.label_conflict(stated, given, facts):
+            is_dated = rules.in_period(stated, given, facts)
+            if is_dated is False or (needs_date and not is_dated) or rules.label_conflict(stated, given, facts):
                 continue
             theirs = match.statement if match and match.source is given.source else None
             # A whole table may have run into one sentence.

@@ -32,7 +32,7 @@ _MOST_PAGES = 4  # over which a table may run without repeating its headings
 _GAP_IN_TABLE = 4  # lines without figures inside an aligned table
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     span: Span
     rows: list[tables.Row]
     caption: str  # the sentence or title that introduces it, and the corner of its headings
@@ -47,7 +47,7 @@ class Layout:
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self._statements: dict[int, tuple[list[int], list[Statement]]] = {}
-        self._rows: dict[int, tuple[tables.Row, Table]] = {}
+        self._rows: dict[int, tuple[tables.Row, TextTable]] = {}
         self._titles: dict[int, str] = {}
 
     def __iter__(self) -> Iterator[Statement]:
@@ -71,7 +71,7 @@ class Layout:
         near = (self._rows.get(other) for other in range(number - reach, number + reach + 1))
         return [row for row, table in filter(None, near) if table.span == cell.block and not row.is_heading]
 
-    def table_of(self, cell: Statement) -> Table:
+    def table_of(self, cell: Statement) -> TextTable:
         return self._rows[self._number(cell.start)][1]
 
     def row_of(self, cell: Statement) -> tables.Row:
@@ -232,10 +232,10 @@ class Layout:
                 break
         return last
 
-    def _table(self, first: int, last: int, rows: list[tables.Row]) -> Table:
+    def _table(self, first: int, last: int, rows: list[tables.Row]) -> TextTable:
         span, caption, rows = self._span(first, last), self.captions.of(first), table_periods.dated(rows)
         corner = " ".join(row.texts[0] for row in rows[:6] if row.is_heading)
-        return Table(
+        return TextTable(
             span,
             rows,
             f"{caption.words} {corner}",
@@ -244,7 +244,7 @@ class Layout:
             caption.is_repeat,
         )
 
-    def _cells(self, row: tables.Row, table: Table) -> Iterator[Statement]:
+    def _cells(self, row: tables.Row, table: TextTable) -> Iterator[Statement]:
         heading = f"{table.caption}\n{table.headings}"
         for place, cell in enumerate(row.cells):
             if not row.texts[place]:

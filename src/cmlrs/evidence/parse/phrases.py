@@ -51,6 +51,7 @@ _REMARK = re.compile(
 )
 _PREPOSITION = re.compile(r"(?<=[a-z]) (?:into|on|in|for|after|before|without|including|of)\b")
 _ARTICLE = re.compile(r"\ban? \Z")  # "on a 0.7% return on assets"
+_IN_ALL, _MOST_PARTS = re.compile(r" (?:in all|in total|altogether)\b"), 3
 _AND = re.compile(r"\band\b")
 _ASIDE = re.compile(r" {0,3}\((?:[A-Za-z“\"][A-Za-z“”\" &/-]{2,50})\)")
 _RESTATED = re.compile(rf"(?i)(?:\bor|\(|equal to|representing|equivalent to|which is|i\.e\.,?){SLACK}")
@@ -97,6 +98,9 @@ def read_phrases(sentence: str, figures: Sequence[Figure], periods: Sequence[Per
                 Phrase(phrase.subject if before.strip() or not previous else previous.subject, before, "", in_row=True),
                 gaps[place + 1],
             )
+        if _IN_ALL.match(after):  # "$5 in cash and $2 in stock, or $7 in all" bears the names of both.
+            parts = " ".join(each.subject for each in phrases[-_MOST_PARTS:])
+            phrase = phrase._replace(subject=f"{parts} {after}", before=parts)
         phrases.append(phrase)
     phrases = movements.completed(phrases, figures, gaps)
     runs = _listed_runs(text, figures)

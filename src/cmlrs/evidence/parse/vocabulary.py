@@ -254,7 +254,8 @@ OPPOSITES = (
 # The bases on which one line item can be given. Each maps a family to its members and the words that show them.
 QUALIFIERS = {
     "basis": {
-        "adjusted": r"non-?\s?(?:u\.?s\.? )?(?:gaap|ifrs)|(?<!un)adjusted(?! for)(?<!as adjusted)|adj\b|core\b",
+        "adjusted": r"non-?\s?(?:u\.?s\.? )?(?:gaap|ifrs)|(?<!un)adjusted(?! for)(?<!as adjusted)|adj\b"
+        r"|core (?=net|earn|eps|sales|income|operating|gross|revenue|profit|ebit)",
         "GAAP": r"gaap|unadjusted",
     },
     "dilution": {"basic": r"basic\b", "diluted": r"diluted\b"},

@@ -9,7 +9,7 @@ from cmlrs.evidence.terms.directions import is_about_the_whole, is_other_length,
 from cmlrs.evidence.terms.families import phrases_of
 from cmlrs.evidence.terms.movements import LOSS, subject_terms
 from cmlrs.evidence.terms.passages import SentenceIndex, TermEvidence, term_finding
-from cmlrs.evidence.terms.rows import Cell, cells_of, may_be_either, rows_of
+from cmlrs.evidence.terms.rows import DatedCell, cells_of, may_be_either, rows_of
 from cmlrs.evidence.terms.sentences import Sentence
 
 _MAKING = word_set("""
@@ -47,7 +47,7 @@ def _is_reported(sentence: Sentence, first: int, stop: int) -> bool:
     return not any(each.is_quantity for each in read_figures(sentence.written(first, sentence.clause(first).stop)))
 
 
-def _shown(sentence: Sentence, measure: frozenset[str], index: SentenceIndex) -> Iterator[tuple[bool, Cell]]:
+def _shown(sentence: Sentence, measure: frozenset[str], index: SentenceIndex) -> Iterator[tuple[bool, DatedCell]]:
     """Each cell for the sentence's year, with whether it is a loss. A sentence with no year may mean any."""
     year = year_of(sentence)
     for subject in (measure, measure | {LOSS}):

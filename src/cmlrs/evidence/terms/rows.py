@@ -25,7 +25,7 @@ _LENGTH = re.compile(
 )
 
 
-class Cell(NamedTuple):
+class DatedCell(NamedTuple):
     year: int
     month: int  # 0 if its column names none
     figure: Figure
@@ -43,8 +43,8 @@ class Cell(NamedTuple):
 
 class Step(NamedTuple):
     way: str
-    old: Cell
-    new: Cell
+    old: DatedCell
+    new: DatedCell
 
 
 def lengths_in(text: str) -> set[str]:
@@ -83,14 +83,14 @@ def rows_of(subject: frozenset[str], index: SentenceIndex) -> Iterator[Sentence]
                 yield label
 
 
-def cells_of(label: Sentence, index: SentenceIndex) -> list[Cell]:
+def cells_of(label: Sentence, index: SentenceIndex) -> list[DatedCell]:
     """Those that hold one figure for one year."""
     cells = []
     for cell in index.source.layout.in_line(label.start):
         figures, years = read_figures(index.source.text[cell.start : cell.end]), YEAR.findall(cell.column)
         if cell.place and len(figures) == len(years) == 1:
             months = (day.month or 0 for each in read_figures(cell.column) for day in each.days)
-            cells.append(Cell(int(years[0]), next(months, 0), figures[0], cell))
+            cells.append(DatedCell(int(years[0]), next(months, 0), figures[0], cell))
     return cells
 
 
@@ -107,7 +107,7 @@ def steps_of(label: Sentence, subject: frozenset[str], year: int | None, index: 
             yield from (Step(way, old, new) for way in _ways(old, new, subject, label))
 
 
-def _is_comparable(old: Cell, new: Cell) -> bool:
+def _is_comparable(old: DatedCell, new: DatedCell) -> bool:
     """Two periods a year apart, or two balance sheets. A first quarter beside the fourth before it is neither."""
     columns = old.statement.column.lower(), new.statement.column.lower()
     lengths, quarters = [lengths_in(each) for each in columns], [_QUARTER.findall(each) for each in columns]
@@ -120,11 +120,11 @@ def _is_comparable(old: Cell, new: Cell) -> bool:
     )
 
 
-def months_between(old: Cell, new: Cell) -> int:
+def months_between(old: DatedCell, new: DatedCell) -> int:
     return 12 * (new.year - old.year) + (new.month - old.month if old.month and new.month else 0)
 
 
-def _ways(old: Cell, new: Cell, subject: frozenset[str], label: Sentence) -> tuple[str, ...]:
+def _ways(old: DatedCell, new: DatedCell, subject: frozenset[str], label: Sentence) -> tuple[str, ...]:
     """A negative may be a cost or a loss, so it tells the way only if the label says which."""
     before, after = (abs(each.figure.value) * (-1 if each.is_negative else 1) for each in (old, new))
     is_shortfall = LOSS in subject or "deficit" in subject
